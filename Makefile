@@ -1,0 +1,145 @@
+# docs/development.md describes the targets and their variables. Each target does its own set-up.
+SHELL := /bin/bash
+.SHELLFLAGS := -euo pipefail -c
+.DELETE_ON_ERROR:
+.NOTPARALLEL:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+export CERIUM_CACHE ?= $(HOME)/.cache/cerium
+export CERIUM_SHARED ?= $(abspath ../shared)
+JOBS ?= $(shell nproc)
+
+pom_value = $(shell sed -n 's|^ *<$(1)>\(.*\)</$(1)>|\1|p' spark/pom.xml | head -n 1)
+SPARK_VERSION := $(call pom_value,spark.version)
+JAR := build/dist/$(call pom_value,artifactId)-$(call pom_value,version).jar
+JAVA_ARCH := $(subst x86_64,amd64,$(shell uname -m))
+LIBRARY := build/resources/cerium/native/linux-$(JAVA_ARCH)/libcerium.so
+
+# Maven's runs are short, so the optimising JIT would cost more than it gains.
+MAVEN := MAVEN_OPTS="$(MAVEN_OPTS) -Xss8m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC" mvn --batch-mode --quiet
+PYTHON := build/venv/bin/python
+
+.PHONY: all engine jar classes test-classes test test-c test-spark test-sql lint lint-c lint-scala lint-python \
+	lint-shell format demo bench clean FORCE
+
+all: jar
+
+clean:
+	rm -rf build spark/target
+
+# Set-up
+
+build/packages.stamp: scripts/install-packages
+	scripts/install-packages build
+	mkdir -p build && touch $@
+
+build/lint-packages.stamp: scripts/install-packages
+	scripts/install-packages lint
+	mkdir -p build && touch $@
+
+build/venv.stamp: scripts/requirements.txt build/packages.stamp
+	scripts/link-venv scripts/requirements.txt build/venv
+	ln -sfn "$$($(PYTHON) -c 'import pyspark; print(pyspark.__path__[0])')" build/spark-home
+	touch $@
+
+build/queries.stamp: build/packages.stamp
+	@echo "Fetching the TPC-H query texts"
+	$(MAVEN) -f spark/pom.xml dependency:copy -Dartifact=org.apache.spark:spark-sql_2.13:$(SPARK_VERSION):jar:tests \
+		-DoutputDirectory=$(CURDIR)/build/queries
+	cd build/queries && jar --extract --file spark-sql_*-tests.jar tpch/ && rm spark-sql_*-tests.jar
+	touch $@
+
+# The engine
+
+# $(call configure,FOLDER,OPTIONS) runs CMake if FOLDER was last configured with other options, or never.
+configure = [ "$$(cat $(1)/options 2>/dev/null)" = '$(2)' ] || \
+	{ cmake -S engine -B $(1) -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=gcc $(2) && echo '$(2)' >$(1)/options; }
+
+engine: build/packages.stamp
+	@$(call configure,build/release,-DISAS=$(ISAS))
+	ninja -C build/release -j$(JOBS)
+	@[ ! -f build/release/cerium-run ] || install -CD build/release/cerium-run build/dist/cerium-run
+
+# The jar's copy keeps its symbols for profilers, but not the debug information, which every JVM would have to unpack.
+$(LIBRARY): engine
+	@mkdir -p $(@D)
+	@[ ! build/release/libcerium.so -nt $@ ] || objcopy --strip-debug build/release/libcerium.so $@
+
+# The plugin
+
+build/classpath: spark/pom.xml build/packages.stamp
+	@echo "Fetching Spark and the Scala libraries"
+	$(MAVEN) -f spark/pom.xml dependency:build-classpath -Dmdep.outputFile=$(CURDIR)/$@
+	touch $@
+
+# Folders are listed too, since deleting a source changes only its folder.
+spark/target/main.stamp: build/classpath $(shell find spark/src/main 2>/dev/null)
+	$(MAVEN) -f spark/pom.xml scala:compile
+	mkdir -p spark/target/classes && touch $@
+
+spark/target/test.stamp: build/classpath $(shell find spark/src 2>/dev/null)
+	$(MAVEN) -f spark/pom.xml scala:compile scala:testCompile
+	touch spark/target/main.stamp $@
+
+classes: spark/target/main.stamp $(LIBRARY)
+test-classes: spark/target/test.stamp $(LIBRARY)
+jar: $(JAR)
+
+$(JAR): spark/target/main.stamp $(LIBRARY) LICENSE
+	install -D -m 644 LICENSE build/resources/META-INF/LICENSE
+	mkdir -p $(@D)
+	jar --create --file $@ -C spark/target/classes . -C build/resources .
+
+# Tests
+
+test: lint test-c test-spark
+
+test-c: build/packages.stamp
+	@$(call configure,build/sanitize,-DSANITIZE=ON)
+	ninja -C build/sanitize -j$(JOBS) $(TEST:%=%_test)
+	ctest --test-dir build/sanitize -j$(JOBS) --output-on-failure --no-tests=error $(TEST:%=-R '^%_test$$')
+
+test-spark: test-classes
+	scripts/scalatest "$(SUITE)" "$(ONLY)"
+
+test-sql: test-classes
+	CERIUM_CASES="$(CASES)" scripts/scalatest SqlFileSuite "$(ONLY)"
+
+# Linters. FILES limits them, and `make format`, to some files.
+
+FILES ?= $(shell find engine spark/src bench scripts .ci -type f -not -name '*.pyc' 2>/dev/null)
+C_FILES = $(filter %.c %.h %.inc,$(FILES))
+SCALA_FILES = $(filter %.scala,$(FILES))
+PYTHON_FILES = $(filter %.py,$(FILES))
+SHELL_FILES = $(shell grep -l '^\#!/usr/bin/env bash' $(FILES))
+SCALAFMT = java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp "$$(cat build/scalafmt.classpath)" org.scalafmt.cli.Cli \
+	--non-interactive
+
+build/scalafmt.classpath: scripts/scalafmt-pom.xml build/packages.stamp
+	$(MAVEN) -f $< dependency:build-classpath -Dmdep.outputFile=$(CURDIR)/$@
+	touch $@
+
+lint: lint-c lint-scala lint-python lint-shell
+
+lint-c: build/packages.stamp build/lint-packages.stamp
+	@$(if $(C_FILES),clang-format-19 --dry-run --Werror $(C_FILES))
+	@$(call configure,build/lint,-DISAS=$(if $(filter amd64,$(JAVA_ARCH)),avx2,neon))
+	@ninja -C build/lint build.ninja >/dev/null
+	@echo $(filter %.c,$(FILES)) | xargs -r -n 1 -P $(JOBS) clang-tidy-19 -p build/lint --quiet 2>&1 | \
+		sed '/ warnings\? generated/d'
+
+lint-scala: build/scalafmt.classpath
+	@$(if $(SCALA_FILES),$(SCALAFMT) --test $(SCALA_FILES))
+
+lint-python: build/venv.stamp
+	$(if $(PYTHON_FILES),$(PYTHON) -m ruff format --check $(PYTHON_FILES))
+	$(if $(PYTHON_FILES),$(PYTHON) -m ruff check $(PYTHON_FILES))
+	$(if $(PYTHON_FILES),$(PYTHON) -m mypy $(PYTHON_FILES))
+
+lint-shell: build/lint-packages.stamp
+	$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
+
+format: build/lint-packages.stamp build/scalafmt.classpath build/venv.stamp
+	@$(if $(C_FILES),clang-format-19 -i $(C_FILES))
+	@$(if $(SCALA_FILES),$(SCALAFMT) $(SCALA_FILES))
+	@$(if $(PYTHON_FILES),$(PYTHON) -m ruff format $(PYTHON_FILES))
