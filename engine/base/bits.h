@@ -51,3 +51,9 @@ void ce_bits_append(uint64_t *bits, size_t at, const uint64_t *source, size_t co
 void ce_bits_from_flags(const uint8_t *flags, size_t count, uint64_t *bits);
 /* Lists the positions of set bits and returns how many. Writes up to 8 entries past them. */
 size_t ce_bits_to_selection(const uint64_t *bits, size_t count, uint16_t *selection);
+
+/* memcpy for short strings, which may read and write up to 32 bytes past their end. */
+CE_INLINE void ce_copy_padded(uint8_t *to, const uint8_t *from, size_t bytes) {
+    memcpy(to, from, 32);
+    if (bytes > 32) memcpy(to + 32, from + 32, bytes - 32);
+}

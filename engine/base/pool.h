@@ -26,16 +26,19 @@ void ce_pool_free(void *memory);
 /* Makes the pointer at `slot` (NULL at first) hold at least `bytes`, keeping its first `kept_bytes`. Grows
  * geometrically. */
 CE_CHECKED ce_status ce_pool_grow(ce_pool *pool, void *slot, size_t kept_bytes, size_t bytes, ce_error *err);
-/* Runs `cleanup` when the pool is destroyed, before its memory is freed; at once if this call fails. */
-CE_CHECKED ce_status ce_pool_defer(ce_pool *pool, void (*cleanup)(void *), void *argument, ce_error *err);
+/* Calls `run` when the pool is destroyed, before its memory is freed; at once if this call fails. */
+CE_CHECKED ce_status ce_pool_defer(ce_pool *pool, void (*run)(void *), void *argument, ce_error *err);
 
 /* Held by the pool and its children. */
 size_t ce_pool_bytes(const ce_pool *pool);
 size_t ce_pool_peak_bytes(const ce_pool *pool);
 /* Whether the host grants what the tree holds and `bytes` more. */
 bool ce_pool_affords(ce_pool *pool, size_t bytes);
-/* Hands back every granted byte that is not in use, and returns what remains granted. */
-size_t ce_pool_settle(ce_pool *pool);
+/* Hands back every granted byte that is not in use. */
+void ce_pool_settle(ce_pool *pool);
+size_t ce_pool_granted_bytes(const ce_pool *pool);
+/* Held by all the pools of this process. */
+size_t ce_pools_live_bytes(void);
 
 /* Allocate `count` elements for the pointer `target`, or return CE_FAILED from the calling function. */
 #define CE_ALLOC(target, pool, count, err)                                                                             \

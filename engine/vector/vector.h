@@ -24,8 +24,8 @@ typedef struct ce_vector ce_vector;
 struct ce_vector {
     const ce_type *type;
     ce_encoding encoding;
-    uint8_t width;            /* Bytes per value. */
-    uint8_t magnitude_bits;   /* Decimals: every non-null value is in [-2^bits, 2^bits). 0 if only the width is known. */
+    uint8_t width;          /* Bytes per value. */
+    uint8_t magnitude_bits; /* Decimals: every non-null value is in [-2^bits, 2^bits). 0 if only the width is known. */
     const uint64_t *validity; /* By row, under a dictionary too, whose entries are never null. NULL if no row is. */
     const void *values;
     const uint32_t *codes;
@@ -86,6 +86,12 @@ CE_INLINE void ce_integer_put(void *values, unsigned width, size_t i, ce_int128 
      : (width) == 16 ? body(16, __VA_ARGS__)                                                                           \
      : (width) == 1  ? body(1, __VA_ARGS__)                                                                            \
                      : body(2, __VA_ARGS__))
+
+/* Writes one value for each row to `out`. Only integers may change width, and the caller knows that they fit. */
+void ce_vector_write(const ce_vector *vector, size_t rows, unsigned width, void *out);
+/* Moves the bytes of long strings into `arena`, and empties those that are null. */
+CE_CHECKED ce_status ce_strings_own(ce_string *strings, const uint64_t *validity, size_t count, ce_arena *arena,
+                                    ce_error *err);
 
 /* The functions below allocate from `arena`, share what they can with their input, and allow `out` to be the input.
  * Row counts may exceed CE_BATCH_ROWS. */
