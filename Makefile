@@ -16,7 +16,8 @@ JAVA_ARCH := $(subst x86_64,amd64,$(shell uname -m))
 LIBRARY := build/resources/cerium/native/linux-$(JAVA_ARCH)/libcerium.so
 
 # Maven's runs are short, so the optimising JIT would cost more than it gains.
-MAVEN := MAVEN_OPTS="$(MAVEN_OPTS) -Xss8m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC" mvn --batch-mode --quiet
+export MAVEN_OPTS ?= -Xss8m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+MAVEN := mvn --batch-mode --quiet
 PYTHON := build/venv/bin/python
 
 .PHONY: all engine jar classes test-classes test test-c test-spark test-sql lint lint-c lint-scala lint-python \
@@ -47,6 +48,10 @@ build/queries.stamp: build/packages.stamp
 	$(MAVEN) -f spark/pom.xml dependency:copy -Dartifact=org.apache.spark:spark-sql_2.13:$(SPARK_VERSION):jar:tests \
 		-DoutputDirectory=$(CURDIR)/build/queries
 	cd build/queries && jar --extract --file spark-sql_*-tests.jar tpch/ && rm spark-sql_*-tests.jar
+	touch $@
+
+build/tpch.stamp: build/venv.stamp
+	data=$$(scripts/generate-tpch 0.02) && ln -sfn "$$data" build/tpch
 	touch $@
 
 # The engine
@@ -99,8 +104,8 @@ test-c: build/packages.stamp
 	ninja -C build/sanitize -j$(JOBS) $(TEST:%=%_test)
 	ctest --test-dir build/sanitize -j$(JOBS) --output-on-failure --no-tests=error $(TEST:%=-R '^%_test$$')
 
-test-spark: test-classes
-	scripts/scalatest "$(SUITE)" "$(ONLY)"
+test-spark: test-classes $(JAR) build/queries.stamp build/tpch.stamp
+	CERIUM_JAR=$(abspath $(JAR)) scripts/scalatest "$(SUITE)" "$(ONLY)"
 
 test-sql: test-classes
 	CERIUM_CASES="$(CASES)" scripts/scalatest SqlFileSuite "$(ONLY)"

@@ -9,7 +9,7 @@
     <dependency>
       <groupId>org.scalameta</groupId>
       <artifactId>scalafmt-cli_2.13</artifactId>
-      <version>3.8.3</version>
+      <version>3.7.17</version>
     </dependency>
   </dependencies>
   <build>

@@ -1,0 +1,77 @@
+package cerium.spark
+
+import java.nio.file.{Files, Path}
+
+import scala.jdk.CollectionConverters._
+import scala.util.Using
+
+/** A statement, with what the comment lines before it declare. */
+final case class SqlStatement(
+    place: String = "",
+    text: String = "",
+    fallback: Option[String] = None,
+    error: Option[String] = None,
+    ansiError: Option[String] = None) {
+  def isQuery: Boolean = text.matches("""(?is)(\(|(SELECT|WITH|VALUES|FROM|TABLE)\b).*""")
+}
+
+/** Statements that run in a database of their own, once for each combination of the values in `matrix`. */
+final case class SqlCase(
+    name: String,
+    matrix: Vector[(String, Seq[String])] = Vector.empty,
+    statements: Vector[SqlStatement] = Vector.empty) {
+
+  /** The name and the settings of each run. */
+  def runs: Seq[(String, Seq[(String, String)])] =
+    matrix.foldLeft(Seq((name, Seq.empty[(String, String)]))) { case (runs, (key, values)) =>
+      for ((title, settings) <- runs; value <- values)
+        yield (if (values.length > 1) s"$title [$key=$value]" else title, settings :+ (key -> value))
+    }
+}
+
+/** Reads the case format that docs/development.md describes. */
+object SqlFile {
+  private val Directive = """-- (case|set|matrix|fallback|error|ansi-error): *(.*\S) *""".r
+  private val Comment = """\s*(?:--.*)?""".r
+  private val LastLine = """(.*?);\s*(?:--[^']*|-- .*\.)?""".r
+  private val Setting = """([^=\s]+) *= *(.*)""".r
+
+  def list(folder: Path): Seq[Path] =
+    Using.resource(Files.newDirectoryStream(folder, "*.sql"))(_.asScala.toSeq.sorted)
+
+  def stem(file: Path): String = file.getFileName.toString.stripSuffix(".sql")
+
+  def cases(file: Path): Seq[SqlCase] = {
+    // The first element gathers what precedes the first case, which every case then starts from.
+    var cases = Vector(SqlCase(stem(file)))
+    var next = SqlStatement()
+    def update(change: SqlCase => SqlCase): Unit = cases = cases.init :+ change(cases.last)
+    def set(key: String, values: Seq[String]): Unit =
+      update(c => c.copy(matrix = c.matrix.filterNot(_._1 == key) :+ (key -> values)))
+
+    for ((line, index) <- Files.readAllLines(file).asScala.zipWithIndex) {
+      val place = s"${file.getFileName}:${index + 1}"
+      if (next.text.isEmpty) next = next.copy(place = place)
+      line match {
+        case Directive(_, _) if next.text.nonEmpty => malformed(next.place, "the statement does not end with ;")
+        case Directive("case", name) => cases :+= cases.head.copy(name = s"${stem(file)}: $name")
+        case Directive("set", Setting(key, value)) => set(key, Seq(value))
+        case Directive("matrix", Setting(key, values)) => set(key, values.split(",").map(_.trim).toSeq)
+        case Directive("fallback", reason) => next = next.copy(fallback = Some(reason))
+        case Directive("error", condition) => next = next.copy(error = Some(condition))
+        case Directive("ansi-error", condition) => next = next.copy(ansiError = Some(condition))
+        case Directive(_, _) => malformed(place, "expected KEY = VALUE")
+        case Comment() =>
+        case LastLine(text) =>
+          update(c => c.copy(statements = c.statements :+ next.copy(text = (next.text + text).trim)))
+          next = SqlStatement()
+        case _ => next = next.copy(text = s"${next.text}$line\n")
+      }
+    }
+    if (next.text.nonEmpty) malformed(next.place, "the statement does not end with ;")
+    if (cases.length == 1) cases else cases.tail
+  }
+
+  private def malformed(place: String, problem: String): Nothing = throw new IllegalArgumentException(
+    s"$place: $problem")
+}

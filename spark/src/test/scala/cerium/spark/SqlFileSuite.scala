@@ -1,0 +1,84 @@
+package cerium.spark
+
+import java.nio.file.{Files, Path, Paths}
+
+import scala.util.Try
+
+import cerium.spark.compare.Outcome
+
+/** Turns SQL files into tests. Queries go to `check`; writes and DDL run once, on Spark. */
+trait SqlCases extends CeriumSuite {
+  protected def check(query: SqlStatement): Unit
+
+  protected def register(file: Path): Unit =
+    for (sqlCase <- SqlFile.cases(file); (name, settings) <- sqlCase.runs) test(name) {
+      val failures = withConf(settings: _*) {
+        inEmptyDatabase(
+          sqlCase.statements.flatMap(statement => Try(run(statement)).failed.toOption.map(statement -> _)))
+      }
+      failures.headOption.foreach { case (_, firstError) =>
+        val reports = failures.map { case (statement, error) =>
+          s"${statement.place}: ${statement.text}\n${error.getMessage}"
+        }
+        fail(reports.mkString("\n\n"), firstError.getCause)
+      }
+    }
+
+  protected def declaredError(statement: SqlStatement): Option[String] =
+    statement.ansiError.filter(_ => spark.sessionState.conf.ansiEnabled).orElse(statement.error)
+
+  private def run(statement: SqlStatement): Unit =
+    if (statement.isQuery) check(statement)
+    else {
+      val outcome = withoutCerium(Outcome.of(spark.sql(statement.text).queryExecution))
+      declaredError(statement).fold(assertSucceeds(outcome))(assertFails(outcome, _))
+    }
+
+  /** Afterwards the case's tables, temporary views and SET statements are undone. */
+  private def inEmptyDatabase[T](body: => T): T = {
+    val settings = spark.conf.getAll
+    spark.sql("CREATE DATABASE sql_case")
+    spark.sql("USE sql_case")
+    try body
+    finally {
+      spark.sql("USE default")
+      spark.sql("DROP DATABASE sql_case CASCADE")
+      spark.sessionState.catalog.clearTempTables()
+      for ((key, value) <- spark.conf.getAll if !settings.get(key).contains(value))
+        settings.get(key).fold(spark.conf.unset(key))(spark.conf.set(key, _))
+    }
+  }
+}
+
+/** tests/sql, where a query must succeed, natively, unless it declares otherwise. */
+class SqlFileSuite extends SqlCases {
+  private val folder = root.resolve("tests/sql")
+
+  sys.env.getOrElse("CERIUM_CASES", "").split("[ ,]+").filter(_.nonEmpty) match {
+    case Array() => SqlFile.list(folder).foreach(register)
+    case names => names.foreach(name => register(folder.resolve(s"${SqlFile.stem(Paths.get(name))}.sql")))
+  }
+
+  override protected def check(query: SqlStatement): Unit = {
+    (declaredError(query), query.fallback) match {
+      case (Some(condition), fallback) => assertSameError(spark.sql(query.text), condition, fallback.isEmpty)
+      case (None, Some(_)) => assertSameWithFallback(spark.sql(query.text))
+      case (None, None) => assertSameAsSpark(query.text)
+    }
+    query.fallback.foreach { reason =>
+      val explained = spark.sql(s"EXPLAIN ${query.text}").head().getString(0)
+      if (!explained.contains(reason)) fail(s"EXPLAIN does not show \"$reason\":\n$explained")
+    }
+  }
+}
+
+/** `$CERIUM_SHARED/cases`, where a query may fall back or fail as long as it agrees with Spark. */
+class SharedCasesSuite extends SqlCases {
+  sys.env.get("CERIUM_SHARED").map(Paths.get(_, "cases")).filter(Files.isDirectory(_)) match {
+    case Some(folder) => SqlFile.list(folder).filterNot(SqlFile.stem(_) == "delta").foreach(register)
+    case None => test("shared cases")(cancel("CERIUM_SHARED does not name a folder that holds cases"))
+  }
+
+  override protected def check(query: SqlStatement): Unit =
+    assertAgree(runOnSpark(spark.sql(query.text)), runOnCerium(spark.sql(query.text), requireNative = false))
+}
