@@ -20,8 +20,8 @@ export MAVEN_OPTS ?= -Xss8m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 MAVEN := mvn --batch-mode --quiet
 PYTHON := build/venv/bin/python
 
-.PHONY: all engine jar classes test-classes test test-c test-spark test-sql lint lint-c lint-scala lint-python \
-	lint-shell format demo bench clean FORCE
+.PHONY: all engine jar classes test-classes test test-c test-spark test-sql test-bench \
+	lint lint-c lint-scala lint-python lint-shell format demo bench clean
 
 all: jar
 
@@ -95,9 +95,38 @@ $(JAR): spark/target/main.stamp $(LIBRARY) LICENSE
 	mkdir -p $(@D)
 	jar --create --file $@ -C spark/target/classes . -C build/resources .
 
+# The benchmark
+
+COMET := org.apache.datafusion:comet-spark-spark4.1_2.13:1.2.0
+BENCH := $(PYTHON) -m bench --jar=$(JAR)
+BENCH_NEEDS := $(JAR) build/bench.jar build/venv.stamp build/queries.stamp
+
+# $(call option,VARIABLE,FLAG) passes a variable, if it is set, through the environment, so the shell leaves its text alone.
+option = $(if $($(1)),--$(2)="$$$(1)")
+BENCH_OPTIONS = $(call option,SUITE,suite) $(call option,ENGINES,engines) $(call option,QUERIES,queries) \
+	$(call option,SCALE,scale) $(call option,WARM_UP_SCALE,warm-up-scale) $(call option,CORES,cores) \
+	$(call option,MASTER,master) $(call option,HEAP,heap) $(call option,OFF_HEAP,off-heap) $(call option,CONF,conf) \
+	$(if $(PROFILE),--profile)
+
+# It carries the comparer, so that the other engines run without Cerium's jar.
+build/bench.jar: spark/target/main.stamp $(shell find bench/scala)
+	$(MAVEN) -f spark/pom.xml --activate-profiles bench scala:testCompile
+	jar --create --file $@ -C spark/target/bench-classes . -C spark/target/classes cerium/spark/compare
+
+build/comet.jar: | build/packages.stamp
+	@echo "Fetching Comet"
+	$(MAVEN) -f spark/pom.xml dependency:copy -Dartifact=$(COMET) -DoutputDirectory=$(CURDIR)/build
+	mv build/comet-spark-*.jar $@
+
+bench: $(BENCH_NEEDS) $(if $(findstring comet,$(or $(ENGINES),comet)),build/comet.jar)
+	@$(BENCH) $(BENCH_OPTIONS)
+
+demo: $(BENCH_NEEDS)
+	@$(BENCH) --engines=spark,cerium --scale=1 --warm-up-scale=0.1 --heap=2g --off-heap=2g $(BENCH_OPTIONS)
+
 # Tests
 
-test: lint test-c test-spark
+test: lint test-c test-spark test-bench
 
 test-c: build/packages.stamp
 	@$(call configure,build/sanitize,-DSANITIZE=ON)
@@ -109,6 +138,9 @@ test-spark: test-classes $(JAR) build/queries.stamp build/tpch.stamp
 
 test-sql: test-classes
 	CERIUM_CASES="$(CASES)" scripts/scalatest SqlFileSuite "$(ONLY)"
+
+test-bench: $(BENCH_NEEDS)
+	$(BENCH) --engines=spark,cerium,duckdb --queries=3,22 --scale=0.02 --heap=1g --off-heap=0 --profile
 
 # Linters. FILES limits them, and `make format`, to some files.
 

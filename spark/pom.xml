@@ -10,6 +10,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <scala.version>2.13.17</scala.version>
     <spark.version>4.1.3</spark.version>
+    <test.sources>src/test/scala</test.sources>
+    <test.classes>target/test-classes</test.classes>
   </properties>
 
   <dependencies>
@@ -35,7 +37,8 @@
 
   <build>
     <sourceDirectory>src/main/scala</sourceDirectory>
-    <testSourceDirectory>src/test/scala</testSourceDirectory>
+    <testSourceDirectory>${test.sources}</testSourceDirectory>
+    <testOutputDirectory>${test.classes}</testOutputDirectory>
     <plugins>
       <plugin>
         <groupId>net.alchim31.maven</groupId>
@@ -60,4 +63,16 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Compiles the benchmark's driver in place of the tests. -->
+    <profile>
+      <id>bench</id>
+      <properties>
+        <test.sources>../bench/scala</test.sources>
+        <test.classes>target/bench-classes</test.classes>
+        <testAnalysisCacheFile>${project.build.directory}/analysis/bench-compile</testAnalysisCacheFile>
+      </properties>
+    </profile>
+  </profiles>
 </project>

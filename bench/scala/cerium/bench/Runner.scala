@@ -1,0 +1,63 @@
+package cerium.bench
+
+import java.nio.file.{Path, Paths}
+
+import org.apache.spark.sql.SparkSession
+
+import cerium.spark.compare.Outcome
+
+/** Times a workload on whatever engine spark-submit was given. Usage: Runner WORKLOAD.json OUTPUT_FOLDER */
+object Runner {
+
+  /** The twin of `Timing` in bench/workload.py. */
+  final case class Timing(seconds: Double, error: Option[String], spilled_bytes: Map[String, Long])
+
+  def main(args: Array[String]): Unit = {
+    val workload = Workload.read(args(0))
+    val output = Paths.get(args(1))
+    val spark = SparkSession.builder().getOrCreate()
+
+    print("  warming up ")
+    Workload.useTables(spark, workload.warm_up_data)
+    for (query <- workload.order) {
+      Outcome.of(workload.plan(spark, query))
+      print(".")
+    }
+    println()
+
+    Workload.useTables(spark, workload.data)
+    val profile = Option.when(workload.profile)(new Profile)
+    profile.foreach(spark.sparkContext.addSparkListener)
+    val timings = workload.order.map(query => query -> time(spark, workload, query, output, profile))
+    Workload.writeJson(output.resolve("timings.json"), timings.toMap)
+
+    spark.stop() // Delivers the last stages' events to the profile.
+    profile.foreach(_.report().foreach(println))
+  }
+
+  /** The clock runs from the query's text to its rows on the driver. */
+  private def time(
+      spark: SparkSession,
+      workload: Workload,
+      query: String,
+      output: Path,
+      profile: Option[Profile]): Timing = {
+    val startMs = System.currentTimeMillis()
+    val startNs = System.nanoTime()
+    lazy val execution = workload.plan(spark, query)
+    val outcome = Outcome.of(execution)
+    val seconds = (System.nanoTime() - startNs) / 1e9
+
+    outcome match {
+      case answer: Outcome.Rows =>
+        profile.foreach(_.add(query, execution.executedPlan, startMs, System.currentTimeMillis()))
+        AnswerFile.write(AnswerFile.in(output, query), answer)
+        println(f"  $query%-4s $seconds%7.2f s")
+        Timing(seconds, None, Profile.spilledBytes(execution.executedPlan))
+      case Outcome.Failure(condition, error) =>
+        error.printStackTrace()
+        println(f"  $query%-4s failed with $condition")
+        Timing(seconds, Some(error.toString), Map.empty)
+    }
+  }
+}
