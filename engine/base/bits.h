@@ -30,6 +30,11 @@ CE_INLINE size_t ce_round_up(size_t value, size_t power_of_two) {
 }
 CE_INLINE size_t ce_next_power_of_two(size_t value) { return value <= 1 ? 1 : (size_t)1 << ce_bit_width(value - 1); }
 
+CE_INLINE uint16_t ce_load16(const void *at) {
+    uint16_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
 CE_INLINE uint32_t ce_load32(const void *at) {
     uint32_t value;
     memcpy(&value, at, sizeof value);

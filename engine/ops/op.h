@@ -9,7 +9,8 @@ typedef struct {
     ce_pool *pool;
     const ce_host *host;
     ce_op *ops; /* All of them, linked by `sibling`. */
-    int64_t next_poll_ns, inner_time_ns;
+    int64_t next_poll_ns;
+    int64_t charged_ns; /* The sum of their times. */
 } ce_pipeline;
 
 typedef struct {
@@ -32,6 +33,7 @@ struct ce_op {
     ce_schema schema;
     ce_metrics metrics; /* Rows, time and memory are kept for it. */
     ce_op *sibling;
+    size_t unspillable_bytes; /* What it still held after it last spilled. */
     bool finished;
 };
 
@@ -44,6 +46,14 @@ CE_CHECKED ce_status ce_op_next(ce_op *op, const ce_batch **out, ce_error *err);
 CE_CHECKED ce_status ce_op_next_dense(ce_op *op, const ce_batch **out, ce_error *err);
 CE_CHECKED ce_status ce_op_prune(ce_op *op, const bool *used, ce_error *err);
 CE_CHECKED ce_status ce_op_push_filter(ce_op *op, size_t column, const ce_key_filter *filter, ce_error *err);
+
+/* Adds elapsed time to an operator's metrics, less what other operators were charged meanwhile. */
+typedef struct {
+    int64_t start_ns, charged_ns;
+} ce_stopwatch;
+ce_stopwatch ce_stopwatch_start(const ce_op *op);
+void ce_stopwatch_charge(ce_stopwatch watch, ce_op *op);
+int64_t ce_now_ns(void);
 
 /* For long loops that pull nothing: fails if the task was cancelled. Cheap. */
 CE_CHECKED ce_status ce_op_poll(ce_op *op, ce_error *err);

@@ -1,4 +1,4 @@
-/* key_index.h: numbers distinct keys 0, 1, 2, ... in order of arrival, for aggregates and joins. Nulls are equal.
+/* key_index.h: numbers distinct keys 0, 1, 2, ..., for aggregates and joins. Nulls are equal.
  *
  * It picks the cheapest of three modes that its keys allow, and rebuilds when a batch breaks the mode: a direct array,
  * a hash table of keys packed into 64 bits, or a hash table of any keys. With no key columns there is one group. */
@@ -12,6 +12,8 @@ typedef struct ce_key_index ce_key_index;
 /* `expected_groups` sizes it; 0 if unknown. */
 CE_CHECKED ce_status ce_key_index_open(ce_pool *pool, ce_schema keys, size_t expected_groups, ce_key_index **out,
                                        ce_error *err);
+/* One that stays in the last mode. */
+CE_CHECKED ce_status ce_key_index_open_general(ce_pool *pool, ce_schema keys, ce_key_index **out, ce_error *err);
 /* Gives each row of a dense batch its group, adding the new ones. */
 CE_CHECKED ce_status ce_key_index_insert(ce_key_index *index, const ce_batch *keys, uint32_t *groups, ce_error *err);
 /* Gives each row its group or CE_NO_GROUP. Changes nothing, so threads may share the index. */

@@ -1,5 +1,5 @@
 /* splitter.h: sends rows to a store's partitions. One batch over many partitions would make tiny blocks, so it buffers
- * rows first; its memory does not depend on the number of partitions. Rows of a partition keep their order. */
+ * rows first; a few MiB at most, however many partitions there are. Rows of a partition keep their order. */
 #pragma once
 #include "store/store.h"
 

@@ -10,7 +10,9 @@ typedef struct ce_store ce_store;
 /* Bytes that reach the disk are added to *spilled_bytes. */
 CE_CHECKED ce_status ce_store_open(ce_pool *pool, const ce_host *host, ce_schema schema, int64_t *spilled_bytes,
                                    ce_store **out, ce_error *err);
-/* Appends a dense batch. Partitions come into being as they are named. */
+/* Tries LZ4 on the blocks appended from now on: for those that may cross a network. */
+void ce_store_compress(ce_store *store);
+/* Appends a dense batch, of any number of rows. Partitions come into being as they are named. */
 CE_CHECKED ce_status ce_store_append(ce_store *store, uint32_t partition, const ce_batch *batch, ce_error *err);
 /* Moves the log to disk, and writes later blocks straight through. */
 CE_CHECKED ce_status ce_store_spill(ce_store *store, ce_error *err);

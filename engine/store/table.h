@@ -23,3 +23,6 @@ CE_CHECKED ce_status ce_table_permute(ce_table *table, const uint32_t *rows, siz
 void ce_table_clear(ce_table *table);
 /* Frees it early. Accepts NULL. */
 void ce_table_close(ce_table *table);
+
+/* A stable counting sort of row numbers: those of group g become order[starts[g]] to order[starts[g + 1] - 1]. */
+void ce_order_by_group(const uint32_t *groups, size_t rows, size_t group_count, uint32_t *starts, uint32_t *order);
