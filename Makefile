@@ -56,11 +56,16 @@ build/tpch.stamp: build/venv.stamp
 
 # The engine
 
-# $(call configure,FOLDER,OPTIONS) runs CMake if FOLDER was last configured with other options, or never.
-configure = [ "$$(cat $(1)/options 2>/dev/null)" = '$(2)' ] || \
-	{ cmake -S engine -B $(1) -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=gcc $(2) && echo '$(2)' >$(1)/options; }
+build/snappy.path: scripts/build-snappy | build/packages.stamp
+	scripts/build-snappy >$@
 
-engine: build/packages.stamp
+# $(call configure,FOLDER,OPTIONS) runs CMake if FOLDER was last configured with other options, or never.
+configure = snappy=$$(cat build/snappy.path) && options="$(2) $$snappy" && \
+	[ "$$(cat $(1)/options 2>/dev/null)" = "$$options" ] || \
+	{ cmake -S engine -B $(1) -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=gcc -DSNAPPY="$$snappy" $(2) && \
+	echo "$$options" >$(1)/options; }
+
+engine: build/snappy.path
 	@$(call configure,build/release,-DISAS=$(ISAS))
 	ninja -C build/release -j$(JOBS)
 	@[ ! -f build/release/cerium-run ] || install -CD build/release/cerium-run build/dist/cerium-run
@@ -92,6 +97,8 @@ jar: $(JAR)
 
 $(JAR): spark/target/main.stamp $(LIBRARY) LICENSE
 	install -D -m 644 LICENSE build/resources/META-INF/LICENSE
+	@for name in zstd lz4 snappy deflate json-c; do \
+		install -D -m 644 /usr/share/doc/lib$$name-dev/copyright build/resources/META-INF/licenses/$$name; done
 	mkdir -p $(@D)
 	jar --create --file $@ -C spark/target/classes . -C build/resources .
 
@@ -128,7 +135,7 @@ demo: $(BENCH_NEEDS)
 
 test: lint test-c test-spark test-bench
 
-test-c: build/packages.stamp
+test-c: build/snappy.path
 	@$(call configure,build/sanitize,-DSANITIZE=ON)
 	ninja -C build/sanitize -j$(JOBS) $(TEST:%=%_test)
 	ctest --test-dir build/sanitize -j$(JOBS) --output-on-failure --no-tests=error $(TEST:%=-R '^%_test$$')
@@ -158,7 +165,7 @@ build/scalafmt.classpath: scripts/scalafmt-pom.xml build/packages.stamp
 
 lint: lint-c lint-scala lint-python lint-shell
 
-lint-c: build/packages.stamp build/lint-packages.stamp
+lint-c: build/snappy.path build/lint-packages.stamp
 	@$(if $(C_FILES),clang-format-19 --dry-run --Werror $(C_FILES))
 	@$(call configure,build/lint,-DISAS=$(if $(filter amd64,$(JAVA_ARCH)),avx2,neon))
 	@ninja -C build/lint build.ninja >/dev/null

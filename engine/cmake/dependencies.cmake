@@ -1,10 +1,14 @@
 # The target `dependencies`: third-party libraries, all static, so that an executor needs nothing installed.
+set(SNAPPY "" CACHE FILEPATH "The archive from scripts/build-snappy; empty means the distribution's")
+
 add_library(dependencies INTERFACE)
-foreach(name zstd lz4 snappy deflate json-c)
-  find_library(${name}_ARCHIVE lib${name}.a REQUIRED)
-  target_link_libraries(dependencies INTERFACE ${${name}_ARCHIVE})
-endforeach()
-target_link_libraries(dependencies INTERFACE -l:libstdc++.a m pthread)
+target_link_libraries(dependencies INTERFACE -l:libzstd.a -l:liblz4.a -l:libdeflate.a -l:libjson-c.a)
+if(SNAPPY)
+  target_link_libraries(dependencies INTERFACE ${SNAPPY})
+else()
+  target_link_libraries(dependencies INTERFACE -l:libsnappy.a -l:libstdc++.a)
+endif()
+target_link_libraries(dependencies INTERFACE m pthread)
 
 # The JVM has its own zstd, lz4 and snappy loaded, so ours must stay out of the dynamic symbol table.
 target_link_options(dependencies INTERFACE -static-libgcc LINKER:--exclude-libs,ALL)
