@@ -33,7 +33,9 @@ final case class SqlCase(
 object SqlFile {
   private val Directive = """-- (case|set|matrix|fallback|error|ansi-error): *(.*\S) *""".r
   private val Comment = """\s*(?:--.*)?""".r
-  private val LastLine = """(.*?);\s*(?:--[^']*|-- .*\.)?""".r
+  // Quoted text is skipped whole, so that a semicolon in it does not end the statement.
+  private val Statement =
+    """(?s)((?:'(?:\\.|[^'\\]++)*+'|"(?:\\.|[^"\\]++)*+"|`[^`]*+`|--.*?\n|[^'"`;])*+);\s*(?:--.*)?""".r
   private val Setting = """([^=\s]+) *= *(.*)""".r
 
   def list(folder: Path): Seq[Path] =
@@ -62,10 +64,13 @@ object SqlFile {
         case Directive("ansi-error", condition) => next = next.copy(ansiError = Some(condition))
         case Directive(_, _) => malformed(place, "expected KEY = VALUE")
         case Comment() =>
-        case LastLine(text) =>
-          update(c => c.copy(statements = c.statements :+ next.copy(text = (next.text + text).trim)))
-          next = SqlStatement()
-        case _ => next = next.copy(text = s"${next.text}$line\n")
+        case _ =>
+          s"${next.text}$line\n" match {
+            case Statement(text) =>
+              update(c => c.copy(statements = c.statements :+ next.copy(text = text.trim)))
+              next = SqlStatement()
+            case unfinished => next = next.copy(text = unfinished)
+          }
       }
     }
     if (next.text.nonEmpty) malformed(next.place, "the statement does not end with ;")
