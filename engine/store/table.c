@@ -130,6 +130,24 @@ ce_status ce_table_append(ce_table *table, const ce_batch *batch, ce_error *err)
     return CE_OK;
 }
 
+/* Frees the bytes of rows that are gone. */
+static ce_status compact_strings(ce_table *table, ce_error *err) {
+    ce_arena old = table->strings;
+    table->strings = (ce_arena){.pool = table->pool};
+    table->string_bytes = 0;
+    for (size_t c = 0; c < table->view.column_count; c++) {
+        const ce_vector *column = &table->columns[c];
+        if (!ce_is_bytes(column->type)) continue;
+        ce_string *strings = (ce_string *)column->values;
+        CE_TRY(ce_strings_own(strings, column->validity, table->view.rows, &table->strings, err));
+        for (size_t i = 0; i < table->view.rows; i++) {
+            table->string_bytes += strings[i].size > CE_INLINE_BYTES ? strings[i].size : 0;
+        }
+    }
+    ce_arena_free(&old);
+    return CE_OK;
+}
+
 ce_status ce_table_permute(ce_table *table, const uint32_t *rows, size_t count, ce_error *err) {
     for (size_t c = 0; c < table->view.column_count; c++) {
         ce_vector *column = &table->columns[c];
@@ -147,8 +165,9 @@ ce_status ce_table_permute(ce_table *table, const uint32_t *rows, size_t count, 
         ce_pool_free((void *)column->validity);
         column->validity = validity;
     }
+    const bool dropped_rows = count < table->view.rows;
     table->view.rows = table->capacity = count;
-    return CE_OK;
+    return dropped_rows ? compact_strings(table, err) : CE_OK;
 }
 
 void ce_table_clear(ce_table *table) {

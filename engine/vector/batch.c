@@ -44,3 +44,13 @@ ce_status ce_batch_gather(const ce_batch *batch, const uint32_t *rows, size_t co
     *out = (ce_batch){count, NULL, batch->column_count, columns};
     return CE_OK;
 }
+
+ce_status ce_batch_copy_rows(const ce_batch *view, const uint32_t *rows, size_t count, ce_arena *arena, ce_batch *out,
+                             ce_error *err) {
+    CE_TRY(ce_batch_gather(view, rows, count, arena, out, err));
+    for (const ce_vector *column = out->columns; column < out->columns + out->column_count; column++) {
+        if (!ce_is_bytes(column->type)) continue;
+        CE_TRY(ce_strings_own((ce_string *)column->values, column->validity, count, arena, err));
+    }
+    return CE_OK;
+}

@@ -123,6 +123,9 @@ CE_CHECKED ce_status ce_batch_pick(const ce_batch *batch, const size_t *columns,
 /* Rows from `start` on, of a dense batch or a table's view. */
 CE_CHECKED ce_status ce_batch_slice(const ce_batch *batch, size_t start, size_t count, ce_arena *arena, ce_batch *out,
                                     ce_error *err);
+/* The listed rows of a table's view, with their strings, so that they outlive the table. */
+CE_CHECKED ce_status ce_batch_copy_rows(const ce_batch *view, const uint32_t *rows, size_t count, ce_arena *arena,
+                                        ce_batch *out, ce_error *err);
 /* The listed rows of a dense batch or a table's view. */
 CE_CHECKED ce_status ce_batch_gather(const ce_batch *batch, const uint32_t *rows, size_t count, ce_arena *arena,
                                      ce_batch *out, ce_error *err);
