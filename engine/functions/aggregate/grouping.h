@@ -1,0 +1,36 @@
+/* grouping.h: the group of each row of a dense batch. Accumulators narrow it to the rows that concern them, so that
+ * their loops meet neither nulls nor filters. */
+#pragma once
+#include "vector/vector.h"
+
+/* Rows that update one of a few totals would each wait for the store before. So up to CE_FEW_GROUPS groups get CE_LANES
+ * subtotals each, which consecutive rows use in turn. */
+enum { CE_FEW_GROUPS = 64, CE_LANES = 8 };
+/* Lanes are padded, since addresses that are equal in their low bits look like dependencies to a CPU. */
+enum { CE_LANE_STRIDE = CE_FEW_GROUPS + 8 };
+
+typedef struct {
+    size_t rows;
+    const uint32_t *groups;
+    size_t group_count;        /* In the whole table. */
+    size_t new_groups;         /* The table's last groups, which are new and each sure to have a row here. */
+    const uint16_t *positions; /* Of these rows, in the grouping that they were narrowed from. */
+    bool has_sizes;
+    uint32_t sizes[CE_FEW_GROUPS];
+} ce_grouping;
+
+/* Whether lanes pay: adding them up must cost less than the rows do. */
+CE_INLINE bool ce_grouping_is_few(const ce_grouping *grouping) {
+    return grouping->group_count <= CE_FEW_GROUPS && grouping->rows >= 2 * CE_LANES * grouping->group_count;
+}
+/* The number of rows in each of a few groups, counted once for all who ask. */
+const uint32_t *ce_grouping_sizes(ce_grouping *grouping);
+
+/* Both replace *grouping, unless they keep every row, and narrow `values` along with it, unless it is NULL. */
+
+/* Keeps the rows where a boolean vector is `wanted`, and so not null. */
+CE_CHECKED ce_status ce_grouping_where(ce_grouping **grouping, const ce_vector *flags, bool wanted, ce_vector *values,
+                                       ce_arena *arena, ce_error *err);
+/* Keeps the rows where `tested` is null, or else those where it is not. */
+CE_CHECKED ce_status ce_grouping_where_null(ce_grouping **grouping, const ce_vector *tested, bool is_null,
+                                            ce_vector *values, ce_arena *arena, ce_error *err);
