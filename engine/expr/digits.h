@@ -1,0 +1,12 @@
+/* digits.h: integers in base ten. */
+#pragma once
+#include "base/bits.h"
+
+enum { CE_MAX_DIGITS = 38, CE_MAX_LONG_DIGITS = 18, CE_INTEGER_TEXT_BYTES = 40 };
+
+CE_INLINE ce_uint128 ce_magnitude(ce_int128 value) { return value < 0 ? -(ce_uint128)value : (ce_uint128)value; }
+
+/* For exponents up to CE_MAX_DIGITS. */
+ce_uint128 ce_power_of_ten(unsigned exponent);
+/* Writes any sign, then at least `min_digits` digits, which is at most 39. Returns the size; there is no terminator. */
+size_t ce_write_integer(ce_int128 value, unsigned min_digits, char *text);

@@ -1,0 +1,67 @@
+/* integer.inc: arithmetic on T, whose kind is TYPE, with U its unsigned twin and WIDE a type that holds any product.
+ * Results wrap as Java's do; they are computed in U because signed overflow is undefined in C. */
+#define R T
+#include "functions/map.inc"
+
+CE_SCALAR T NAME(add)(T a, T b, CE_FAULT) {
+    const T sum = (T)((U)a + (U)b);
+    *fault = (T)((a ^ sum) & (b ^ sum)) < 0; /* __builtin_add_overflow would stop GCC 12 from vectorising. */
+    return sum;
+}
+CE_SCALAR T NAME(subtract)(T a, T b, CE_FAULT) {
+    const T difference = (T)((U)a - (U)b);
+    *fault = (T)((a ^ b) & (a ^ difference)) < 0;
+    return difference;
+}
+CE_SCALAR T NAME(multiply)(T a, T b, CE_FAULT) {
+    const WIDE product = (WIDE)a * b;
+    *fault = product != (T)product;
+    return (T)product;
+}
+CE_SCALAR T NAME(negate)(T a, CE_FAULT) { return NAME(subtract)(0, a, fault); }
+CE_SCALAR T NAME(abs)(T a, CE_FAULT) { return a < 0 ? NAME(negate)(a, fault) : a; }
+/* The least value over -1 traps in C. */
+CE_SCALAR T NAME(divide)(T a, T b, CE_FAULT) { return b == -1 ? NAME(negate)(a, fault) : b == 0 ? 0 : (T)(a / b); }
+CE_SCALAR T NAME(remainder)(T a, T b, CE_FAULT) { return b == -1 || b == 0 ? 0 : (T)(a % b); }
+CE_SCALAR T NAME(pmod)(T a, T b, CE_FAULT) {
+    const T remainder = NAME(remainder)(a, b, fault);
+    if (remainder >= 0) return remainder;
+    /* Java promotes bytes and shorts, so only the wider sums wrap. */
+    return (T)((sizeof(T) < sizeof(int32_t) ? remainder + b : (T)((U)remainder + (U)b)) % b);
+}
+
+static ce_status NAME(add_batch)(ce_call *call) { return NAME(map2)(NAME(add), call); }
+static ce_status NAME(subtract_batch)(ce_call *call) { return NAME(map2)(NAME(subtract), call); }
+static ce_status NAME(multiply_batch)(ce_call *call) { return NAME(map2)(NAME(multiply), call); }
+static ce_status NAME(negate_batch)(ce_call *call) { return NAME(map1)(NAME(negate), call); }
+static ce_status NAME(abs_batch)(ce_call *call) { return NAME(map1)(NAME(abs), call); }
+static ce_status NAME(divide_batch)(ce_call *call) { return NAME(map2)(NAME(divide), call); }
+static ce_status NAME(remainder_batch)(ce_call *call) { return NAME(map2)(NAME(remainder), call); }
+static ce_status NAME(pmod_batch)(ce_call *call) { return NAME(map2)(NAME(pmod), call); }
+
+#define BINARY_OVERFLOW (sizeof(T) < sizeof(int32_t) ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW")
+const ce_function NAME(functions)[] = {
+    {"add", {TYPE, TYPE}, TYPE, .run = NAME(add_batch), .overflow = BINARY_OVERFLOW, .wraps = true},
+    {"subtract", {TYPE, TYPE}, TYPE, .run = NAME(subtract_batch), .overflow = BINARY_OVERFLOW, .wraps = true},
+    {"multiply", {TYPE, TYPE}, TYPE, .run = NAME(multiply_batch), .overflow = BINARY_OVERFLOW, .wraps = true},
+    {"negate", {TYPE}, TYPE, .run = NAME(negate_batch), .overflow = "ARITHMETIC_OVERFLOW", .wraps = true},
+    {"abs", {TYPE}, TYPE, .run = NAME(abs_batch), .overflow = "ARITHMETIC_OVERFLOW", .wraps = true},
+    {"integral_divide",
+     {TYPE, TYPE},
+     TYPE,
+     .run = NAME(divide_batch),
+     .overflow = "ARITHMETIC_OVERFLOW",
+     .wraps = true,
+     .zero_divisor = "DIVIDE_BY_ZERO"},
+    {"remainder", {TYPE, TYPE}, TYPE, .run = NAME(remainder_batch), .zero_divisor = "REMAINDER_BY_ZERO"},
+    {"pmod", {TYPE, TYPE}, TYPE, .run = NAME(pmod_batch), .zero_divisor = "REMAINDER_BY_ZERO"},
+    {0},
+};
+
+#undef BINARY_OVERFLOW
+#undef T
+#undef U
+#undef R
+#undef WIDE
+#undef TYPE
+#undef NAME

@@ -1,0 +1,80 @@
+/* expr_plan.c: expression trees from JSON. */
+#include "functions/scalars.h"
+#include "plan/builder.h"
+
+/* Binding and evaluation recurse, on a JVM thread's stack. */
+enum { MAX_DEPTH = 200 };
+
+static ce_status build(ce_builder *builder, const ce_json *json, ce_schema input, unsigned depth, ce_expr **out,
+                       ce_error *err);
+
+static ce_status build_list(ce_builder *builder, const ce_json *object, const char *name, ce_schema input,
+                            unsigned depth, ce_expr ***out, size_t *count, ce_error *err) {
+    const ce_json *list;
+    CE_TRY(ce_json_array(object, name, &list, count, err));
+    CE_ALLOC(*out, builder->pool, *count, err);
+    for (size_t i = 0; i < *count; i++) {
+        CE_TRY(build(builder, json_object_array_get_idx(list, i), input, depth, &(*out)[i], err));
+    }
+    return CE_OK;
+}
+
+static ce_status build_call(ce_builder *builder, const ce_json *json, const ce_type *type, ce_schema input,
+                            unsigned depth, ce_expr **out, ce_error *err) {
+    static const char *const modes[] = {[CE_MODE_LEGACY] = "legacy", [CE_MODE_ANSI] = "ansi", [CE_MODE_TRY] = "try"};
+    if (depth == MAX_DEPTH) return ce_bad_plan(err, "calls are nested more than %d deep", MAX_DEPTH);
+    const char *name;
+    size_t mode = CE_MODE_LEGACY;
+    int64_t id = 0;
+    CE_TRY(ce_json_string(json, "call", &name, err));
+    if (ce_json_field(json, "mode")) CE_TRY(ce_json_choice(json, "mode", modes, CE_COUNT(modes), &mode, err));
+    if (ce_json_field(json, "id")) CE_TRY(ce_json_int(json, "id", 0, INT32_MAX, &id, err));
+    ce_call_site site = {.type = type, .mode = (ce_mode)mode, .id = (int)id};
+    CE_TRY(build_list(builder, json, "args", input, depth + 1, &site.args, &site.arg_count, err));
+    const ce_function *function;
+    CE_TRY(ce_find_function(name, &site, &function, err));
+    return ce_bind_call(builder->pool, function, &site, out, err);
+}
+
+static ce_status find_value(const ce_builder *builder, const ce_json *json, const ce_json **out, ce_error *err) {
+    if (!ce_json_field(json, "param")) {
+        *out = ce_json_field(json, "literal");
+        if (json_object_object_get_ex(json, "literal", NULL)) return CE_OK;
+        return ce_bad_plan(err, "an expression needs a \"column\", \"literal\", \"param\" or \"call\"");
+    }
+    const ce_json *params;
+    size_t count;
+    int64_t slot;
+    CE_TRY(ce_json_array(builder->task, "params", &params, &count, err));
+    CE_TRY(ce_json_int(json, "param", 0, (int64_t)count - 1, &slot, err));
+    *out = json_object_array_get_idx(params, (size_t)slot);
+    return CE_OK;
+}
+
+static ce_status build(ce_builder *builder, const ce_json *json, ce_schema input, unsigned depth, ce_expr **out,
+                       ce_error *err) {
+    if (!json_object_is_type(json, json_type_object)) return ce_bad_plan(err, "an expression is missing, or no object");
+    if (ce_json_field(json, "column")) {
+        int64_t column;
+        CE_TRY(ce_json_int(json, "column", 0, (int64_t)input.count - 1, &column, err));
+        return ce_bind_column(builder->pool, (size_t)column, &input.types[column], out, err);
+    }
+    ce_type *type;
+    CE_ALLOC(type, builder->pool, 1, err);
+    CE_TRY(ce_build_type(builder, ce_json_field(json, "type"), type, err));
+    if (ce_json_field(json, "call")) return build_call(builder, json, type, input, depth, out, err);
+    const ce_json *value;
+    ce_vector constant;
+    CE_TRY(find_value(builder, json, &value, err));
+    CE_TRY(ce_build_constant(builder, value, type, &constant, err));
+    return ce_bind_literal(builder->pool, &constant, out, err);
+}
+
+ce_status ce_build_expr(ce_builder *builder, const ce_json *json, ce_schema input, ce_expr **out, ce_error *err) {
+    return build(builder, json, input, 0, out, err);
+}
+
+ce_status ce_build_exprs(ce_builder *builder, const ce_json *object, const char *name, ce_schema input, ce_expr ***out,
+                         size_t *count, ce_error *err) {
+    return build_list(builder, object, name, input, 0, out, count, err);
+}
