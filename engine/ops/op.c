@@ -43,11 +43,19 @@ void ce_stopwatch_charge(ce_stopwatch watch, ce_op *op) {
     op->pipeline->charged_ns += own_ns;
 }
 
+static ce_status keep_all_columns(ce_op *op, ce_error *err) {
+    bool *used;
+    CE_SCRATCH(used, &op->scratch, op->schema.count, err);
+    memset(used, true, op->schema.count);
+    return ce_op_prune(op, used, err);
+}
+
 static ce_status pull(ce_op *op, bool dense, const ce_batch **out, ce_error *err) {
     *out = NULL;
     if (op->finished) return CE_OK;
     const ce_stopwatch watch = ce_stopwatch_start(op);
     CE_TRY(poll_at(op->pipeline, watch.start_ns, err));
+    if (!op->pruned) CE_TRY(keep_all_columns(op, err));
     ce_arena_reset(&op->scratch);
     CE_TRY(op->kind->next(op, out, err));
     if (!*out) {
@@ -69,6 +77,7 @@ ce_status ce_op_next(ce_op *op, const ce_batch **out, ce_error *err) { return pu
 ce_status ce_op_next_dense(ce_op *op, const ce_batch **out, ce_error *err) { return pull(op, true, out, err); }
 
 ce_status ce_op_prune(ce_op *op, const bool *used, ce_error *err) {
+    op->pruned = true;
     return op->kind->prune ? op->kind->prune(op, used, err) : CE_OK;
 }
 
@@ -102,6 +111,7 @@ static ce_status spill(ce_op *op, ce_error *err) {
 
 ce_status ce_op_reserve(ce_op *op, size_t bytes, ce_error *err) {
     ce_pool *pool = op->pipeline->pool;
+    op->unspillable_bytes = CE_MIN(op->unspillable_bytes, ce_pool_bytes(op->pool));
     /* The margin leaves room for the operators that start later, whether ours or Spark's. */
     while (!ce_pool_affords(pool, bytes + ce_pool_bytes(op->pool) / 4)) {
         ce_op *holder = largest_holder(op->pipeline);

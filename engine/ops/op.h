@@ -19,7 +19,7 @@ typedef struct {
     /* Only for operators that hold rows: frees what it can, but not what its last batch points to. Called while the
      * operator is idle, or is itself inside ce_op_next or ce_op_reserve. */
     ce_status (*spill)(ce_op *op, ce_error *err);
-    /* Optional; at most once, before the first batch. Columns that are not `used` may come back as ce_nulls. */
+    /* Optional; called once, before the first batch. Columns not `used`, which is lent, may come back as ce_nulls. */
     ce_status (*prune)(ce_op *op, const bool *used, ce_error *err);
     /* Optional; before the first batch. Rows whose `column` fails the filter may be dropped. */
     ce_status (*push_filter)(ce_op *op, size_t column, const ce_key_filter *filter, ce_error *err);
@@ -34,7 +34,7 @@ struct ce_op {
     ce_metrics metrics; /* Rows, time and memory are kept for it. */
     ce_op *sibling;
     size_t unspillable_bytes; /* What it still held after it last spilled. */
-    bool finished;
+    bool pruned, finished;
 };
 
 /* A zeroed operator of `size` bytes, which starts with a ce_op, in a pool of its own. The schema is borrowed. */

@@ -46,20 +46,21 @@ CE_INLINE void add_keys(unsigned width, const ce_vector *keys, size_t rows, cons
     }
 }
 
-ce_status ce_key_filter_build(ce_pool *pool, const ce_vector *keys, size_t rows, ce_key_filter *out, ce_error *err) {
+ce_status ce_key_filter_build(ce_pool *pool, const ce_vector *keys, size_t rows, bool allow_bloom, ce_key_filter *out,
+                              ce_error *err) {
     ce_key_filter filter = {0};
     if (!ce_vector_range(keys, rows, &filter.min, &filter.max)) filter.min = filter.max = 0;
     const uint64_t span = (uint64_t)filter.max - (uint64_t)filter.min;
-    uint64_t *words;
+    uint64_t *words = NULL;
     if (span < CE_MAX(SMALL_BITMAP_BITS, rows * BITMAP_BITS_PER_KEY)) {
         CE_ZALLOC(words, pool, ce_words(span + 2), err);
         filter.bitmap = words;
-    } else {
+    } else if (allow_bloom) {
         filter.bloom_mask = ce_next_power_of_two(ce_words(rows * BLOOM_BITS_PER_KEY)) - 1;
         CE_ZALLOC(words, pool, filter.bloom_mask + 1, err);
         filter.bloom = words;
     }
-    CE_BY_WIDTH(keys->width, add_keys, keys, rows, &filter, words);
+    if (words) CE_BY_WIDTH(keys->width, add_keys, keys, rows, &filter, words);
     *out = filter;
     return CE_OK;
 }
