@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct ce_file {
@@ -46,6 +47,13 @@ ce_status ce_file_open_temp(ce_pool *pool, const ce_host *host, ce_file **out, c
     const ce_status status = open_file(pool, path, O_RDWR | O_CREAT | O_TRUNC, out, err);
     unlink(path);
     return status;
+}
+
+ce_status ce_file_size(ce_file *file, uint64_t *size_bytes, ce_error *err) {
+    struct stat status;
+    if (fstat(file->descriptor, &status) != 0) return failed("measure", file->path, err);
+    *size_bytes = (uint64_t)status.st_size;
+    return CE_OK;
 }
 
 ce_status ce_file_read(ce_file *file, uint64_t offset, void *buffer, size_t size, size_t *filled, ce_error *err) {

@@ -8,6 +8,7 @@ typedef struct ce_file ce_file;
 CE_CHECKED ce_status ce_file_open(ce_pool *pool, const char *path, ce_file **out, ce_error *err);
 /* The file is unlinked at once, so that nothing remains of it even if the process is killed. */
 CE_CHECKED ce_status ce_file_open_temp(ce_pool *pool, const ce_host *host, ce_file **out, ce_error *err);
+CE_CHECKED ce_status ce_file_size(ce_file *file, uint64_t *size_bytes, ce_error *err);
 /* *filled is short only at the end of the file. */
 CE_CHECKED ce_status ce_file_read(ce_file *file, uint64_t offset, void *buffer, size_t size, size_t *filled,
                                   ce_error *err);

@@ -21,6 +21,12 @@ typedef enum { CE_OK, CE_FAILED } ce_status;
 #define CE_ERROR_IO "CERIUM_IO"                       /* message */
 #define CE_ERROR_CORRUPT "CERIUM_CORRUPT"             /* message: bytes from a file or another task make no sense. */
 #define CE_ERROR_BAD_PLAN "CERIUM_BAD_PLAN"           /* message: malformed, or beyond what the engine implements. */
+/* A scan adds "file" to whatever fails while it reads one. These are its alone. */
+#define CE_ERROR_NO_FILE "CERIUM_NO_FILE"
+#define CE_ERROR_TYPE_MISMATCH "CERIUM_TYPE_MISMATCH"       /* column, physical, type */
+#define CE_ERROR_AMBIGUOUS_COLUMN "CERIUM_AMBIGUOUS_COLUMN" /* column, first, second: names in the file. */
+#define CE_ERROR_AMBIGUOUS_CALENDAR                                                                                    \
+    "CERIUM_AMBIGUOUS_CALENDAR" /* format: a value is ancient, in an unknown calendar. */
 
 enum { CE_MAX_PARAMS = 8 };
 typedef struct {
@@ -55,9 +61,17 @@ typedef struct {
     ce_status (*temp_path)(void *context, char *path, size_t capacity);
     /* Continues the byte stream of a "rows" or "blocks" node. *filled is 0 only at its end. */
     ce_status (*read_input)(void *context, int node_id, void *buffer, size_t capacity, size_t *filled);
-    /* Reads a range of a scan's file that is not a plain local one. *filled is short only at the file's end. */
+    /* Opens a scan's file that is not a plain local one. The scan is done with any that it opened before. */
+    ce_status (*open_file)(void *context, int node_id, int file_index, uint64_t *size_bytes);
+    /* Reads a range of that file. *filled is short only at the file's end. */
     ce_status (*read_file)(void *context, int node_id, int file_index, uint64_t offset, void *buffer, size_t size,
                            size_t *filled);
+    /* Lowers a column name that is not ASCII, as Java does. `capacity` is three times `size`. */
+    ce_status (*lower_case)(void *context, const void *name, size_t size, void *buffer, size_t capacity,
+                            size_t *filled);
+    /* Moves microseconds from the hybrid calendar to Spark's, in the named zone or, if that is NULL, the default one.
+     */
+    ce_status (*rebase_timestamps)(void *context, const void *zone, size_t zone_bytes, int64_t *micros, size_t count);
 } ce_host;
 
 /* A parsed stage, shared by tasks and threads. It owns the broadcast tables that its tasks build, and charges them to

@@ -1,0 +1,63 @@
+#include "ops/scan_window.h"
+
+ce_status ce_window_blame_file(const ce_window *window, ce_error *err) {
+    const char *name = window->reader->source.split->name;
+    ce_error_add(err, "file", name, strlen(name));
+    return CE_FAILED;
+}
+
+ce_status ce_window_open(ce_window *window, int64_t first_row, int64_t end_row, const unsigned *readers,
+                         size_t *row_bytes, ce_error *err) {
+    *row_bytes = 1;
+    for (size_t c = 0; c < window->column_count; c++) {
+        window->columns[c].readers = readers[c];
+        window->columns[c].decoded = false;
+        ce_pq_column *source = ce_window_source(window, c);
+        if (!readers[c] || !source) continue;
+        if (ce_pq_column_seek(source, first_row, err) != CE_OK) return ce_window_blame_file(window, err);
+        end_row = CE_MIN(end_row, source->pages.end_row);
+        *row_bytes += source->row_bytes;
+    }
+    const size_t batch_rows = CE_MIN(CE_BATCH_BYTES / *row_bytes + 1, CE_BATCH_ROWS);
+    window->first_row = first_row;
+    window->rows = ce_pq_all(CE_MIN((size_t)(end_row - first_row), batch_rows));
+    return CE_OK;
+}
+
+ce_status ce_window_decode(ce_window *window, size_t column, ce_error *err) {
+    ce_window_column *state = &window->columns[column];
+    ce_vector *vector = &window->vectors[column];
+    if (state->decoded) return CE_OK;
+    state->decoded = true;
+    if (state->constant) {
+        *vector = *state->constant;
+        return CE_OK;
+    }
+    const ce_status status = ce_pq_column_read(ce_window_source(window, column), window->first_row, window->rows,
+                                               window->arena, vector, err);
+    return status == CE_OK ? CE_OK : ce_window_blame_file(window, err);
+}
+
+ce_status ce_window_materialize(ce_window *window, size_t column, ce_error *err) {
+    ce_vector *vector = &window->vectors[column];
+    CE_TRY(ce_window_decode(window, column, err));
+    if (vector->encoding != CE_DICTIONARY || ce_is_bytes(vector->type)) return CE_OK;
+    return ce_vector_flatten(vector, window->rows.count, window->arena, vector, err);
+}
+
+ce_status ce_window_narrow(ce_window *window, const uint16_t *kept, size_t count, ce_error *err) {
+    if (count == window->rows.count) return CE_OK;
+    window->rows.count = count;
+    if (count == 0) return CE_OK;
+    for (size_t c = 0; c < window->column_count; c++) {
+        if (!window->columns[c].decoded || !window->columns[c].readers) continue;
+        CE_TRY(ce_vector_select(&window->vectors[c], kept, count, window->arena, &window->vectors[c], err));
+    }
+    const void *positions = kept;
+    if (window->rows.positions) {
+        const ce_pq_picks picks = {.positions = kept, .count = count};
+        CE_TRY(ce_pq_pick(window->rows.positions, sizeof *kept, picks, window->arena, &positions, err));
+    }
+    window->rows.positions = positions;
+    return CE_OK;
+}
