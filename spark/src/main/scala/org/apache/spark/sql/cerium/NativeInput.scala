@@ -7,6 +7,9 @@ import org.json4s.{JNothing, JValue}
 /** A failure in the engine. `id` is that of the node or expression at fault, or 0. */
 final case class NativeError(condition: String, parameters: Map[String, String], id: Int)
 
+/** The output of an earlier pipeline: of some of its tasks and some of its partitions, or by default all of it. */
+final case class Origin(pipelineId: Long, tasks: Option[Range] = None, partitions: Option[Range] = None)
+
 /** What one task gives to one node of its plan. It is made on the executor, and opens nothing until it is read.
   *
   * Buffers are the engine's own memory, lent for the call. An exception thrown here reaches Spark as the same object.
@@ -28,6 +31,12 @@ abstract class NativeInput(val nodeId: Int) extends AutoCloseable {
   /** Whether the node's rows and bytes count as the task's input in Spark's UI. */
   def readsStorage: Boolean = false
 
-  /** Called once, when the task ends in any way. */
+  /** Where the stream comes from, if the engine wrote it. A dump records this instead of the bytes. */
+  def origin: Option[Origin] = None
+
+  /** Receives what the node did, before `close`. */
+  def report(totals: NodeTotals): Unit = ()
+
+  /** Called once, when a task that has started ends in any way. */
   override def close(): Unit = ()
 }

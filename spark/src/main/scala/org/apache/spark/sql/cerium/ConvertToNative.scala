@@ -1,0 +1,115 @@
+package org.apache.spark.sql.cerium
+
+import org.apache.spark.SparkException
+import org.apache.spark.sql.catalyst.expressions.{InputFileBlockLength, InputFileBlockStart, InputFileName, SortOrder}
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
+import org.apache.spark.sql.execution.{InSubqueryExec, SortExec, SparkPlan, SubqueryBroadcastExec}
+import org.apache.spark.sql.execution.exchange.Exchange
+
+/** Replaces Spark's operators with native ones, and tags the rest with the reason why not.
+ *
+ *  As a columnar rule it runs after all of AQE's, which look for Spark's own classes. Under AQE it sees one stage.
+ */
+object ConvertToNative extends Rule[SparkPlan] {
+  val FallbackTag: TreeNodeTag[Fallback] = TreeNodeTag("cerium.fallback")
+
+  /** What the operators above need of a subtree.
+   *
+   *  @param order that it keep the order which Spark's operators promised
+   *  @param currentFile that Spark know which file each row is from, which it does only while it reads row by row
+   */
+  final private case class Needs(order: Boolean = false, currentFile: Boolean = false)
+
+  override def apply(plan: SparkPlan): SparkPlan = {
+    val converted = convertStage(plan)
+    if (conf.getConf(Settings.RequireNative)) converted.foreach(requireNative)
+    converted
+  }
+
+  def convertStage(plan: SparkPlan): SparkPlan =
+    if (!conf.getConf(Settings.Enabled) || plan.exists(_.logicalLink.exists(_.isStreaming))) plan
+    else convert(convertPruningBroadcasts(plan), Needs())
+
+  private def requireNative(plan: SparkPlan): Unit = plan.getTagValue(FallbackTag).foreach { fallback =>
+    throw new SparkException(
+      s"${Settings.RequireNative.key} is set, but ${plan.nodeName} would run on Spark: ${fallback.reason}")
+  }
+
+  private def convert(plan: SparkPlan, above: Needs): SparkPlan = {
+    val needs = Needs(
+      order = above.order || RequestedOrder.reliesOn(plan),
+      currentFile = above.currentFile && !plan.isInstanceOf[Exchange] || asksForCurrentFile(plan))
+    if (Operators.isExempt(plan) || Operators.isNative(plan)) plan.withNewChildren(convertChildren(plan, needs))
+    else {
+      val replacement = for {
+        _ <- Library.problem.map(Fallback(_)).toLeft(())
+        _ <- Fallback.when(needs.currentFile, "the query asks which file each row is from")
+        native <- Operators.replace(plan)
+      } yield native
+      replacement.fold(fallback => keep(plan, convertChildren(plan, needs), fallback), replace(plan, _, needs))
+    }
+  }
+
+  private def convertChildren(parent: SparkPlan, needs: Needs): Seq[SparkPlan] = {
+    val sorts = parent.isInstanceOf[SortExec] || parent.isInstanceOf[SortingExec]
+    val passesOrder = needs.order && !sorts && parent.outputOrdering.nonEmpty
+    parent.children.zip(parent.requiredChildOrdering).map { case (child, required) =>
+      convert(child, needs.copy(order = passesOrder || required.nonEmpty))
+    }
+  }
+
+  private def keep(plan: SparkPlan, children: Seq[SparkPlan], fallback: Fallback): SparkPlan = {
+    val kept = plan.withNewChildren(children)
+    kept.setTagValue(FallbackTag, fallback)
+    kept
+  }
+
+  private def replace(original: SparkPlan, native: SparkPlan, needs: Needs): SparkPlan = {
+    val children = convertChildren(withoutNeedlessSorts(original, native), needs)
+    if (native.isInstanceOf[CheapExec] && !children.exists(c => Operators.isNative(c) || Operators.isLocalRelation(c))) {
+      keep(original, children, Fallback("its input is not native"))
+    } else {
+      val converted = native.withNewChildren(children) match {
+        case top: CeriumTakeOrderedExec => top.gathering
+        case other => other
+      }
+      converted.copyTagsFrom(original) // The links to the logical plan, by which AQE finds its stages.
+      converted.unsetTagValue(FallbackTag)
+      if (needs.order) inOrder(converted, original.outputOrdering) else converted
+    }
+  }
+
+  /** Drops the sorts that were planned only for the sake of a merge join or a sorting aggregate. */
+  private def withoutNeedlessSorts(original: SparkPlan, native: SparkPlan): SparkPlan =
+    native.withNewChildren(
+      native.children.lazyZip(original.requiredChildOrdering).lazyZip(native.requiredChildOrdering).map {
+        case (sort: SortExec, planned, Seq()) if !sort.global && sort.sortOrder == planned => sort.child
+        case (child, _, _) => child
+      })
+
+  private def inOrder(plan: SparkPlan, promised: Seq[SortOrder]): SparkPlan =
+    if (SortOrder.orderingSatisfies(plan.outputOrdering, promised)) plan
+    else {
+      val sort = SortExec(promised, global = false, plan)
+      val sorted = Operators.replace(sort).fold(keep(sort, sort.children, _), identity)
+      plan.logicalLink.foreach(sorted.setTagValue(SparkPlan.LOGICAL_PLAN_INHERITED_TAG, _))
+      sorted
+    }
+
+  private def asksForCurrentFile(plan: SparkPlan): Boolean = plan.expressions.exists(_.exists {
+    case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
+    case _ => false
+  })
+
+  /** Without AQE, Spark prepares only the child of a pruning filter's exchange. Unless the exchange is converted too, it
+   *  differs from the join's, and the build side runs twice.
+   */
+  private def convertPruningBroadcasts(plan: SparkPlan): SparkPlan =
+    plan.transformAllExpressionsWithPruning(_.containsPattern(IN_SUBQUERY_EXEC)) {
+      case filter @ InSubqueryExec(_, keys @ SubqueryBroadcastExec(_, _, _, exchange: Exchange), _, _, _, _)
+          if Library.problem.isEmpty =>
+        Operators.replace(exchange).fold(_ => filter, native => filter.withNewPlan(keys.copy(child = native)))
+    }
+}

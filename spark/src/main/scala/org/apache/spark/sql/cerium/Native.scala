@@ -1,0 +1,57 @@
+package org.apache.spark.sql.cerium
+
+import java.nio.ByteBuffer
+import java.nio.charset.StandardCharsets.UTF_8
+
+import scala.annotation.nowarn
+
+/** The calls of `cerium.h`, which engine/jni binds by name and signature, as it does the classes below.
+ *  None may be made unless [[Library.problem]] is empty. Plans and tasks are handles that `close` ends.
+ */
+@nowarn("cat=unused-params")
+object Native {
+  @native def openPlan(json: Array[Byte], memory: NativeMemory): Long
+  @native def openTask(plan: Long, json: Array[Byte], host: NativeHost): Long
+
+  /** Null at the end. */
+  @native def next(task: Long): Chunk
+  @native def spill(task: Long, bytes: Long): Unit
+  @native def metrics(task: Long): Array[Long]
+  @native def close(handle: Long): Unit
+  @native def liveBytes(): Long
+  @native def trim(): Unit
+  @native def instructionSet(): String
+}
+
+/** A piece of a task's output. `bytes` is the engine's memory, lent until the next call on the task. */
+final case class Chunk(bytes: ByteBuffer, rows: Long, partition: Int) {
+  def toArray: Array[Byte] = {
+    val copy = new Array[Byte](bytes.remaining)
+    bytes.get(0, copy)
+    copy
+  }
+}
+
+/** `ce_memory_host`. */
+trait NativeMemory {
+  def acquire(bytes: Long): Long
+  def release(bytes: Long): Unit
+}
+
+/** `ce_host`. The reads return how many bytes they put. */
+trait NativeHost extends NativeMemory {
+  def cancelled(): Boolean
+  def tempPath(maxBytes: Int): Array[Byte]
+  def readInput(nodeId: Int, buffer: ByteBuffer): Int
+  def readFile(nodeId: Int, fileIndex: Int, offset: Long, buffer: ByteBuffer): Int
+}
+
+/** Carries a `ce_error` out of the engine. `words` are its condition, then each parameter's name and value. */
+final class NativeException(words: Array[Array[Byte]], id: Int) extends RuntimeException {
+  val error: NativeError = {
+    val texts = words.map(new String(_, UTF_8))
+    NativeError(texts.head, texts.tail.grouped(2).map(pair => pair(0) -> pair(1)).toMap, id)
+  }
+
+  override def getMessage: String = s"[${error.condition}] ${error.parameters.values.mkString(": ")}"
+}

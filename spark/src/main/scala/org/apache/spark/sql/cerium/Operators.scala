@@ -1,0 +1,52 @@
+package org.apache.spark.sql.cerium
+
+import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, AdaptiveSparkPlanExec, QueryStageExec}
+import org.apache.spark.sql.execution.command.{DataWritingCommandExec, ExecutedCommandExec}
+import org.apache.spark.sql.execution.datasources.WriteFilesExec
+import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
+import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ReusedExchangeExec, ShuffleExchangeExec}
+import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, ShuffledJoin}
+
+/** Which native operator stands for which of Spark's. */
+object Operators {
+
+  /** The native counterpart of one operator, over the same children. */
+  def replace(plan: SparkPlan): Either[Fallback, SparkPlan] = plan match {
+    case shuffle: ShuffleExchangeExec => CeriumShuffleExchangeExec.from(shuffle)
+    case broadcast: BroadcastExchangeExec => CeriumBroadcastExchangeExec.from(broadcast)
+    case _ => candidate(plan).flatMap(native => native.translate(PlanContext.Check).map(_ => native))
+  }
+
+  private def candidate(plan: SparkPlan): Either[Fallback, CeriumExec] = plan match {
+    case FilterExec(condition, child) => Right(CeriumFilterExec(condition, child))
+    case ProjectExec(columns, child) => Right(CeriumProjectExec(columns, child))
+    case LocalLimitExec(limit, child) => Right(CeriumLimitExec(limit, 0, child))
+    case GlobalLimitExec(limit, child, offset) => Right(CeriumLimitExec(limit, offset, child))
+    case CollectLimitExec(limit, child, offset) => Right(CeriumCollectLimitExec(limit, offset, child))
+    case UnionExec(children) => Right(CeriumUnionExec(children))
+    case sort: SortExec => Right(CeriumSortExec(sort.sortOrder, sort.child))
+    case TakeOrderedAndProjectExec(limit, order, columns, child, offset) =>
+      Right(CeriumTakeOrderedExec(limit, offset, order, columns, child))
+    case join: BroadcastHashJoinExec => CeriumBroadcastHashJoinExec.from(join)
+    case join: ShuffledJoin => Right(CeriumHashJoinExec.from(join))
+    case _ => Left(Fallback("the operator is not supported"))
+  }
+
+  /** Rows that the driver holds. They are few, so converting them costs nothing worth avoiding. */
+  def isLocalRelation(plan: SparkPlan): Boolean = plan match {
+    case _: LocalTableScanExec | _: OneRowRelationExec | _: EmptyRelationExec | _: CommandResultExec => true
+    case _ => false
+  }
+
+  /** Operators that stay with Spark by design, and so are not a fallback. */
+  def isExempt(plan: SparkPlan): Boolean = plan match {
+    case stage: adaptive.TableCacheQueryStageExec => isExempt(stage.plan)
+    case _: AdaptiveSparkPlanExec | _: QueryStageExec | _: AQEShuffleReadExec | _: ReusedExchangeExec => true
+    case _: ExecutedCommandExec | _: DataWritingCommandExec | _: WriteFilesExec | _: V2CommandExec => true
+    case _: DeserializeToObjectExec => true
+    case _ => isLocalRelation(plan)
+  }
+
+  def isNative(plan: SparkPlan): Boolean = plan.isInstanceOf[CeriumExec] || Exchanges.isNative(plan)
+}

@@ -1,0 +1,25 @@
+package org.apache.spark.sql.cerium
+
+import org.apache.spark.internal.config.{ConfigEntry, OptionalConfigEntry}
+import org.apache.spark.sql.internal.SQLConf
+
+/** Cerium's settings, each read anew for every query. docs/configuration.md describes them. */
+object Settings {
+  val Enabled: ConfigEntry[Boolean] = SQLConf
+    .buildConf("spark.cerium.enabled")
+    .doc("Whether Cerium runs the operators that it supports.")
+    .booleanConf
+    .createWithDefault(true)
+
+  val RequireNative: ConfigEntry[Boolean] = SQLConf
+    .buildConf("spark.cerium.requireNative")
+    .doc("Whether a query fails, rather than falls back to Spark, where Cerium cannot run an operator.")
+    .booleanConf
+    .createWithDefault(false)
+
+  val DumpFolder: OptionalConfigEntry[String] = SQLConf
+    .buildConf("spark.cerium.dumpFolder")
+    .doc("A folder on the driver in which each query is saved, for cerium-run to replay.")
+    .stringConf
+    .createOptional
+}

@@ -1,0 +1,74 @@
+package org.apache.spark.sql.cerium
+
+import java.nio.ByteBuffer
+
+import org.json4s._
+
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{UnsafeProjection, UnsafeRow}
+import org.apache.spark.sql.types.DataType
+import org.apache.spark.unsafe.Platform
+
+/** All that one task gives to its plan. */
+final class TaskInputs(partition: Int, params: List[JValue], val all: List[NativeInput]) {
+  def forNode(nodeId: Int): Option[NativeInput] = all.find(_.nodeId == nodeId)
+
+  def settings: JValue = {
+    val branches = all.collect { case branch: UnionBranch => branch }.groupMap(_.nodeId)(branch => JInt(branch.index))
+    val unions = branches.map { case (id, indices) => id.toString -> JObject("branches" -> JArray(indices)) }
+    val others = all.map(input => input.nodeId.toString -> input.settings).filter(_._2 != JNothing)
+    JObject("partition" -> JInt(partition), "params" -> JArray(params), "nodes" -> JObject(others ++ unions))
+  }
+}
+
+/** Says that this task runs one of a union's inputs. */
+final class UnionBranch(nodeId: Int, val index: Int) extends NativeInput(nodeId)
+
+/** A byte stream that arrives in pieces on the heap. */
+abstract class ChunkedInput(nodeId: Int) extends NativeInput(nodeId) {
+  protected def pieces(): Iterator[ByteBuffer]
+
+  private lazy val remaining = pieces()
+  private var piece = ByteBuffer.allocate(0)
+
+  override def read(buffer: ByteBuffer): Unit = {
+    while (!piece.hasRemaining && remaining.hasNext) piece = remaining.next()
+    val size = piece.remaining.min(buffer.remaining)
+    buffer.put(piece.array, piece.position(), size)
+    piece.position(piece.position() + size)
+  }
+}
+
+/** Bytes that every task could read, such as a broadcast. They are fetched only by a task that does read them. */
+final class SharedInput(nodeId: Int, chunks: => Array[Array[Byte]], override val origin: Option[Origin] = None)
+    extends ChunkedInput(nodeId) {
+  override protected def pieces(): Iterator[ByteBuffer] = chunks.iterator.map(ByteBuffer.wrap)
+}
+
+/** The rows of a JVM operator, as records for a `rows` node. */
+final class RowInput(nodeId: Int, rows: Iterator[InternalRow], types: Array[DataType]) extends ChunkedInput(nodeId) {
+  private lazy val toUnsafe = UnsafeProjection.create(types)
+  private var records = new Array[Byte](2 * RowInput.PieceBytes)
+
+  override protected def pieces(): Iterator[ByteBuffer] = Iterator.continually(nextRecords()).takeWhile(_.hasRemaining)
+
+  private def nextRecords(): ByteBuffer = {
+    var filled = 0
+    while (filled < RowInput.PieceBytes && rows.hasNext) {
+      val row = rows.next() match {
+        case unsafe: UnsafeRow => unsafe
+        case other => toUnsafe(other)
+      }
+      val end = Math.addExact(filled + java.lang.Long.BYTES, row.getSizeInBytes)
+      if (end > records.length) records = java.util.Arrays.copyOf(records, end)
+      Platform.putLong(records, Platform.BYTE_ARRAY_OFFSET + filled.toLong, row.getSizeInBytes.toLong)
+      row.writeToMemory(records, Platform.BYTE_ARRAY_OFFSET + filled.toLong + java.lang.Long.BYTES)
+      filled = end
+    }
+    ByteBuffer.wrap(records, 0, filled)
+  }
+}
+
+private object RowInput {
+  private val PieceBytes = 64 << 10
+}
