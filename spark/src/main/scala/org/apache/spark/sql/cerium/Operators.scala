@@ -2,6 +2,7 @@ package org.apache.spark.sql.cerium
 
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, AdaptiveSparkPlanExec, QueryStageExec}
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.command.{DataWritingCommandExec, ExecutedCommandExec}
 import org.apache.spark.sql.execution.datasources.WriteFilesExec
 import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
@@ -28,6 +29,7 @@ object Operators {
     case sort: SortExec => Right(CeriumSortExec(sort.sortOrder, sort.child))
     case TakeOrderedAndProjectExec(limit, order, columns, child, offset) =>
       Right(CeriumTakeOrderedExec(limit, offset, order, columns, child))
+    case aggregate: BaseAggregateExec => CeriumAggregateExec.from(aggregate, aggregate.child)
     case join: BroadcastHashJoinExec => CeriumBroadcastHashJoinExec.from(join)
     case join: ShuffledJoin => Right(CeriumHashJoinExec.from(join))
     case _ => Left(Fallback("the operator is not supported"))

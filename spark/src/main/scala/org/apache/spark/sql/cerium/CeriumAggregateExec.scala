@@ -1,0 +1,106 @@
+package org.apache.spark.sql.cerium
+
+import org.json4s.{JBool, JValue}
+
+import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSeq, Expression, NamedExpression}
+import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.catalyst.util.truncatedString
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, MergingSessionsExec}
+
+/** A hash aggregate over accumulators, whose columns are projected to Spark's buffers, and those to its results. */
+final case class CeriumAggregateExec(
+    requiredChildDistributionExpressions: Option[Seq[Expression]],
+    groupingExpressions: Seq[NamedExpression],
+    aggregateExpressions: Seq[AggregateExpression],
+    aggregateAttributes: Seq[Attribute],
+    initialInputBufferOffset: Int,
+    resultExpressions: Seq[NamedExpression],
+    decimals: DecimalTotals,
+    child: SparkPlan)
+    extends BaseAggregateExec
+    with CeriumExec {
+
+  override def isStreaming: Boolean = false
+  override def numShufflePartitions: Option[Int] = None
+
+  override def allAttributes: AttributeSeq =
+    child.output ++ aggregateBufferAttributes ++ aggregateAttributes ++
+      aggregateExpressions.flatMap(_.aggregateFunction.inputAggBufferAttributes)
+
+  override def simpleString(maxFields: Int): String = {
+    def list(items: Seq[Expression]) = truncatedString(items, "[", ", ", "]", maxFields)
+    s"$nodeName(keys=${list(groupingExpressions)}, functions=${list(aggregateExpressions)})"
+  }
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(child = newChild)
+
+  private def evaluates: Boolean = aggregateExpressions.exists(call => call.mode == Final || call.mode == Complete)
+
+  /** A step that asks for no distribution cannot count on seeing all of a key's rows, so a later one merges them. The
+   *  step that makes a DISTINCT exact does ask.
+   */
+  private def mayFlush: Boolean = requiredChildDistributionExpressions.isEmpty && !evaluates
+
+  override def translate(context: PlanContext): Either[Fallback, JValue] = {
+    val accumulators = new Accumulators
+    val keys = groupingExpressions.map(_.toAttribute)
+    for {
+      buffers <- Fallback.traverse(aggregateExpressions)(buffer(_, accumulators))
+      input <- context.input(child)
+      keyExprs <- Nodes.expressions(groupingExpressions, inputAttributes, context)
+      calls <- accumulators.translate(inputAttributes, context)
+      fields = Seq("input" -> input, "keys" -> keyExprs, "accumulators" -> calls, "may_flush" -> JBool(mayFlush))
+      result <- results(context.node("aggregate", fields: _*), keys, accumulators.columns, buffers, context)
+    } yield result
+  }
+
+  private def buffer(call: AggregateExpression, accumulators: Accumulators): Either[Fallback, Seq[Expression]] = {
+    val incoming = Option.when(call.mode == Final || call.mode == PartialMerge) {
+      call.aggregateFunction.inputAggBufferAttributes
+    }
+    new AggregateBuffers(accumulators, call, incoming, decimals).compose
+  }
+
+  private def results(
+      aggregate: JValue,
+      keys: Seq[Attribute],
+      columns: Seq[Attribute],
+      buffers: Seq[Seq[Expression]],
+      context: PlanContext): Either[Fallback, JValue] = {
+    if (aggregateExpressions.nonEmpty && !evaluates) {
+      Nodes.project(aggregate, keys ++ buffers.flatten, keys ++ columns, context)
+    } else { // Two steps, since Spark evaluates every function, even where the results turn out not to need it.
+      val values = aggregateExpressions.zip(buffers).map { case (call, buffer) => evaluate(call, buffer) }
+      Nodes
+        .project(aggregate, keys ++ values, keys ++ columns, context)
+        .flatMap(Nodes.project(_, resultExpressions, keys ++ aggregateAttributes, context))
+    }
+  }
+
+  private def evaluate(call: AggregateExpression, buffer: Seq[Expression]): Expression = {
+    val function = call.aggregateFunction.asInstanceOf[DeclarativeAggregate]
+    val values = function.aggBufferAttributes.map(_.exprId).zip(buffer).toMap
+    function.evaluateExpression.transformUp { case attribute: Attribute => values(attribute.exprId) }
+  }
+}
+
+object CeriumAggregateExec {
+
+  /** The result keeps no order, even in place of a sort aggregate. */
+  def from(op: BaseAggregateExec, child: SparkPlan): Either[Fallback, CeriumAggregateExec] =
+    Fallback
+      .when(op.isStreaming || op.isInstanceOf[MergingSessionsExec], "streams and sessions are not supported")
+      .map { _ =>
+        CeriumAggregateExec(
+          op.requiredChildDistributionExpressions,
+          op.groupingExpressions,
+          op.aggregateExpressions,
+          op.aggregateAttributes,
+          op.initialInputBufferOffset,
+          op.resultExpressions,
+          DecimalTotals.of(op),
+          child
+        )
+      }
+}
