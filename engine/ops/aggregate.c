@@ -136,7 +136,7 @@ static ce_status fill_or_pass(aggregate_op *self, const ce_batch **out, ce_error
     CE_TRY(ce_group_table_add(self->table, batch, &op->scratch, &hits, err));
     const size_t growth_bytes = ce_group_table_growth_bytes(self->table);
     const bool full = ce_pool_bytes(op->pool) >= CE_OP_MIN_BYTES && !ce_pool_affords(op->pool, growth_bytes);
-    if (ce_flush_policy_note(&self->policy, batch->rows, hits, ce_group_table_groups(self->table)) || full) {
+    if (ce_flush_policy_note(&self->policy, batch->rows, hits, ce_group_table_groups(self->table), full)) {
         self->phase = FLUSHING;
     }
     return CE_OK;
@@ -168,7 +168,7 @@ static ce_status aggregate_next(ce_op *op, const ce_batch **out, ce_error *err) 
     aggregate_op *self = (aggregate_op *)op;
     for (*out = NULL; !*out;) {
         ce_arena_reset(&op->scratch);
-        CE_TRY(ce_op_poll(op, err));
+        if (self->source) CE_TRY(ce_op_poll(op, err));
         if (self->parked) { /* These go first, since `first` and `last` depend on the order of a group's states. */
             CE_TRY(emit_parked(self, out, err));
         } else if (self->phase == FILLING) {

@@ -11,7 +11,10 @@ static ce_status count_update(ce_accumulator *self, ce_grouping *grouping, ce_ve
         return CE_OK;
     }
     const uint32_t *groups = grouping->groups;
-    for (size_t row = 0, rows = grouping->rows; row < rows; row++) counts[groups[row]]++;
+    for (size_t row = 0, rows = grouping->rows; row < rows; row++) {
+        ce_prefetch_state(counts, sizeof *counts, groups, row, rows);
+        counts[groups[row]]++;
+    }
     return CE_OK;
 }
 

@@ -23,6 +23,12 @@ typedef struct {
 CE_INLINE bool ce_grouping_is_few(const ce_grouping *grouping) {
     return grouping->group_count <= CE_FEW_GROUPS && grouping->rows >= 2 * CE_LANES * grouping->group_count;
 }
+/* For loops over the rows: starts to load the state that a later row will update, `width` bytes for each group. */
+CE_INLINE void ce_prefetch_state(const void *states, size_t width, const uint32_t *groups, size_t row, size_t rows) {
+    enum { DISTANCE = 48 };
+    if (row + DISTANCE < rows) __builtin_prefetch((const uint8_t *)states + groups[row + DISTANCE] * width, 1);
+}
+
 /* The number of rows in each of a few groups, counted once for all who ask. */
 const uint32_t *ce_grouping_sizes(ce_grouping *grouping);
 

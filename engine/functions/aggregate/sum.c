@@ -2,6 +2,7 @@
  *
  * Decimal totals stay 8 bytes wide until one does not fit. Emptiness and overflow get their arrays only once a group
  * needs them, so the usual sum touches one word for each row. */
+#include "expr/digits.h"
 #include "functions/aggregate/accumulator.h"
 #include "functions/aggregate/subtotals.h"
 #include "functions/aggregate/sum_errors.h"
@@ -52,6 +53,7 @@ CE_INLINE size_t add_narrow(unsigned width, summer *self, const ce_grouping *gro
     const uint32_t *groups = grouping->groups;
     const bool wraps = self->options.overflow == CE_OVERFLOW_WRAP;
     for (const size_t rows = grouping->rows; row < rows; row++) {
+        ce_prefetch_state(totals, sizeof *totals, groups, row, rows);
         const ce_int128 value = ce_integer_at(values, width, row);
         int64_t total;
         if (value != (int64_t)value) break;
@@ -205,8 +207,8 @@ static ce_status sum_emit(const ce_accumulator *base, size_t first_group, size_t
 
 ce_status ce_sum_new(ce_pool *pool, ce_sum_options options, ce_accumulator **out, ce_error *err) {
     static const ce_accumulator_class sum_class = {sum_update, sum_merge, sum_emit};
-    ce_int128 limit = options.type.kind == CE_DECIMAL ? 0 : INT64_MAX;
-    for (unsigned digit = 0; digit < options.type.precision; digit++) limit = limit * 10 + 9;
+    const bool is_decimal = options.type.kind == CE_DECIMAL;
+    const ce_int128 limit = is_decimal ? (ce_int128)ce_power_of_ten(options.type.precision) - 1 : INT64_MAX;
     summer *self;
     CE_ALLOC(self, pool, 1, err);
     *self = (summer){
