@@ -41,8 +41,6 @@ bool ce_function_accepts(const ce_function *function, const ce_call_site *site);
 CE_CHECKED ce_status ce_bind_call(ce_pool *pool, const ce_function *function, const ce_call_site *site, ce_expr **out,
                                   ce_error *err);
 
-/* Whether values of one type can be compared or mixed with those of the other as they are. */
-CE_INLINE bool ce_types_match(const ce_type *a, const ce_type *b) { return a->kind == b->kind && a->scale == b->scale; }
 /* Whether two trees compute the same thing. */
 bool ce_expr_equal(const ce_expr *a, const ce_expr *b);
 

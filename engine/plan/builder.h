@@ -6,8 +6,7 @@
 #include <json-c/json.h>
 
 #include "expr/expr.h"
-#include "ops/op.h"
-#include "ops/partitioning.h"
+#include "ops/output.h"
 
 typedef struct json_object ce_json;
 
@@ -16,9 +15,10 @@ typedef struct {
     ce_pool *pool; /* Lives as long as the task, as does all JSON. */
     ce_plan *plan;
     const ce_json *task;
-    unsigned depth;
 } ce_builder;
 
+/* The pool owns the document. */
+CE_CHECKED ce_status ce_json_parse(ce_pool *pool, const char *text, const ce_json **out, ce_error *err);
 /* NULL if the field is absent or null. Accepts a NULL object. */
 const ce_json *ce_json_field(const ce_json *object, const char *name);
 /* An optional boolean: false if absent. */
@@ -44,6 +44,9 @@ CE_CHECKED ce_status ce_build_schema(ce_builder *builder, const ce_json *object,
                                      ce_error *err);
 /* Builds the operator for a node, with its inputs, and gives it the node's id. */
 CE_CHECKED ce_status ce_build_op(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
+/* A node's "condition", which must be boolean. */
+CE_CHECKED ce_status ce_build_condition(ce_builder *builder, const ce_json *node, ce_schema input, ce_expr **out, ce_error *err);
+CE_CHECKED ce_status ce_build_output(ce_builder *builder, const ce_json *json, ce_op *root, ce_output **out, ce_error *err);
 
 /* expr_plan.c */
 CE_CHECKED ce_status ce_build_expr(ce_builder *builder, const ce_json *json, ce_schema input, ce_expr **out,

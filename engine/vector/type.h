@@ -47,3 +47,5 @@ CE_INLINE bool ce_is_integer(const ce_type *type) { return type->kind <= CE_DECI
 CE_INLINE bool ce_is_floating(const ce_type *type) { return type->kind == CE_FLOAT || type->kind == CE_DOUBLE; }
 CE_INLINE bool ce_is_bytes(const ce_type *type) { return type->kind == CE_STRING || type->kind == CE_BINARY; }
 CE_INLINE bool ce_is_nested(const ce_type *type) { return type->kind >= CE_ARRAY; }
+/* Whether values of one type can be compared or mixed with those of the other as they are. */
+CE_INLINE bool ce_types_match(const ce_type *a, const ce_type *b) { return a->kind == b->kind && a->scale == b->scale; }

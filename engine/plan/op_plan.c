@@ -1,0 +1,96 @@
+#include "ops/source.h"
+#include "ops/streaming.h"
+#include "plan/builder.h"
+
+static ce_status build_input(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    return ce_build_op(builder, ce_json_field(node, "input"), out, err);
+}
+
+static ce_status build_rows(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    ce_schema schema;
+    CE_TRY(ce_build_schema(builder, node, "schema", &schema, err));
+    return ce_rows_source_open(builder->pipeline, schema, out, err);
+}
+
+static ce_status build_blocks(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    ce_schema schema;
+    CE_TRY(ce_build_schema(builder, node, "schema", &schema, err));
+    return ce_blocks_source_open(builder->pipeline, schema, out, err);
+}
+
+ce_status ce_build_condition(ce_builder *builder, const ce_json *node, ce_schema input, ce_expr **out, ce_error *err) {
+    CE_TRY(ce_build_expr(builder, ce_json_field(node, "condition"), input, out, err));
+    return (*out)->type->kind == CE_BOOLEAN ? CE_OK : ce_bad_plan(err, "\"condition\" must be boolean");
+}
+
+static ce_status build_filter(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    ce_op *input;
+    ce_expr *condition;
+    CE_TRY(build_input(builder, node, &input, err));
+    CE_TRY(ce_build_condition(builder, node, input->schema, &condition, err));
+    return ce_filter_open(input, condition, out, err);
+}
+
+static ce_status build_project(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    ce_op *input;
+    ce_expr **exprs;
+    size_t count;
+    CE_TRY(build_input(builder, node, &input, err));
+    CE_TRY(ce_build_exprs(builder, node, "exprs", input->schema, &exprs, &count, err));
+    return ce_project_open(input, exprs, count, out, err);
+}
+
+static ce_status build_limit(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    ce_op *input;
+    int64_t offset = 0, count = INT64_MAX;
+    CE_TRY(build_input(builder, node, &input, err));
+    if (ce_json_field(node, "offset")) CE_TRY(ce_json_int(node, "offset", 0, INT64_MAX, &offset, err));
+    if (ce_json_field(node, "count")) CE_TRY(ce_json_int(node, "count", 0, INT64_MAX, &count, err));
+    return ce_limit_open(input, (size_t)offset, (size_t)count, out, err);
+}
+
+static bool same_schema(ce_schema a, ce_schema b) {
+    bool same = a.count == b.count;
+    for (size_t c = 0; same && c < a.count; c++) same = ce_types_match(&a.types[c], &b.types[c]);
+    return same;
+}
+
+/* Only this task's branches are built, so that a union of thousands costs each task no more than its own. */
+static ce_status build_union(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    const ce_json *nodes;
+    size_t node_count, *branches = NULL, count = 0;
+    CE_TRY(ce_json_array(node, "inputs", &nodes, &node_count, err));
+    const ce_json *settings = ce_task_settings(builder, node);
+    if (settings) CE_TRY(ce_build_indexes(builder, settings, "branches", node_count, &branches, &count, err));
+    ce_op **inputs;
+    CE_ALLOC(inputs, builder->pool, count + 1, err);
+    for (size_t i = 0; i < CE_MAX(count, 1); i++) { /* With no branches, the first input gives just the schema. */
+        CE_TRY(ce_build_op(builder, json_object_array_get_idx(nodes, count ? branches[i] : 0), &inputs[i], err));
+        if (!same_schema(inputs[i]->schema, inputs[0]->schema)) return ce_bad_plan(err, "a union's inputs differ in type");
+    }
+    return ce_union_open(builder->pipeline, inputs[0]->schema, inputs, count, out, err);
+}
+
+static const struct {
+    const char *name;
+    ce_status (*build)(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
+} builders[] = {
+    {"scan", ce_build_scan},     {"rows", build_rows},   {"blocks", build_blocks},
+    {"filter", build_filter},    {"project", build_project}, {"limit", build_limit},
+    {"union", build_union},      {"join", ce_build_join},    {"aggregate", ce_build_aggregate},
+    {"sort", ce_build_sort},     {"reservoir", ce_build_reservoir},
+};
+
+ce_status ce_build_op(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    const char *name;
+    int64_t id = 0;
+    CE_TRY(ce_json_string(node, "op", &name, err));
+    if (ce_json_field(node, "id")) CE_TRY(ce_json_int(node, "id", 0, INT32_MAX, &id, err));
+    for (size_t i = 0; i < CE_COUNT(builders); i++) {
+        if (strcmp(name, builders[i].name) != 0) continue;
+        CE_TRY(builders[i].build(builder, node, out, err));
+        (*out)->metrics.node_id = id;
+        return CE_OK;
+    }
+    return ce_bad_plan(err, "there is no operator \"%s\"", name);
+}
