@@ -17,7 +17,8 @@ static void consider(const char *name, const ce_engine *candidate, bool supporte
 __attribute__((constructor)) static void choose_engine(void) {
 #ifdef __x86_64__
     __builtin_cpu_init();
-    const bool has_v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+    const bool has_v3 =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
 #endif
 #ifdef CE_HAVE_AVX2
     consider("avx2", &ce_engine_avx2, has_v3);

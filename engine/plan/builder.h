@@ -45,8 +45,10 @@ CE_CHECKED ce_status ce_build_schema(ce_builder *builder, const ce_json *object,
 /* Builds the operator for a node, with its inputs, and gives it the node's id. */
 CE_CHECKED ce_status ce_build_op(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
 /* A node's "condition", which must be boolean. */
-CE_CHECKED ce_status ce_build_condition(ce_builder *builder, const ce_json *node, ce_schema input, ce_expr **out, ce_error *err);
-CE_CHECKED ce_status ce_build_output(ce_builder *builder, const ce_json *json, ce_op *root, ce_output **out, ce_error *err);
+CE_CHECKED ce_status ce_build_condition(ce_builder *builder, const ce_json *node, ce_schema input, ce_expr **out,
+                                        ce_error *err);
+CE_CHECKED ce_status ce_build_output(ce_builder *builder, const ce_json *json, ce_op *root, ce_output **out,
+                                     ce_error *err);
 
 /* expr_plan.c */
 CE_CHECKED ce_status ce_build_expr(ce_builder *builder, const ce_json *json, ce_schema input, ce_expr **out,

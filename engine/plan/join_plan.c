@@ -20,7 +20,8 @@ static ce_status build_side(ce_builder *builder, const ce_json *node, const char
     side->column_count = schema.count;
     side->keys = key_columns;
     if (count == schema.count) return CE_OK;
-    for (size_t c = 0; c < schema.count; c++) CE_TRY(ce_bind_column(builder->pool, c, &schema.types[c], &exprs[c], err));
+    for (size_t c = 0; c < schema.count; c++)
+        CE_TRY(ce_bind_column(builder->pool, c, &schema.types[c], &exprs[c], err));
     return ce_project_open(side->op, exprs, count, &side->op, err);
 }
 

@@ -33,7 +33,8 @@ bool ce_json_flag(const ce_json *object, const char *name) {
 }
 
 static bool is_int_in(const ce_json *json, int64_t min, int64_t max) {
-    return json_object_is_type(json, json_type_int) && json_object_get_int64(json) >= min && json_object_get_int64(json) <= max;
+    return json_object_is_type(json, json_type_int) && json_object_get_int64(json) >= min &&
+           json_object_get_int64(json) <= max;
 }
 
 ce_status ce_json_int(const ce_json *object, const char *name, int64_t min, int64_t max, int64_t *out, ce_error *err) {
@@ -76,7 +77,8 @@ ce_status ce_build_indexes(ce_builder *builder, const ce_json *object, const cha
     CE_ALLOC(*out, builder->pool, *count, err);
     for (size_t i = 0; i < *count; i++) {
         const ce_json *item = json_object_array_get_idx(array, i);
-        if (!is_int_in(item, 0, (int64_t)limit - 1)) return ce_bad_plan(err, "\"%s\" must list integers below %zu", name, limit);
+        if (!is_int_in(item, 0, (int64_t)limit - 1))
+            return ce_bad_plan(err, "\"%s\" must list integers below %zu", name, limit);
         (*out)[i] = (size_t)json_object_get_int64(item);
     }
     return CE_OK;

@@ -66,7 +66,8 @@ static ce_status build_union(ce_builder *builder, const ce_json *node, ce_op **o
     CE_ALLOC(inputs, builder->pool, count + 1, err);
     for (size_t i = 0; i < CE_MAX(count, 1); i++) { /* With no branches, the first input gives just the schema. */
         CE_TRY(ce_build_op(builder, json_object_array_get_idx(nodes, count ? branches[i] : 0), &inputs[i], err));
-        if (!same_schema(inputs[i]->schema, inputs[0]->schema)) return ce_bad_plan(err, "a union's inputs differ in type");
+        if (!same_schema(inputs[i]->schema, inputs[0]->schema))
+            return ce_bad_plan(err, "a union's inputs differ in type");
     }
     return ce_union_open(builder->pipeline, inputs[0]->schema, inputs, count, out, err);
 }
@@ -75,10 +76,17 @@ static const struct {
     const char *name;
     ce_status (*build)(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
 } builders[] = {
-    {"scan", ce_build_scan},     {"rows", build_rows},   {"blocks", build_blocks},
-    {"filter", build_filter},    {"project", build_project}, {"limit", build_limit},
-    {"union", build_union},      {"join", ce_build_join},    {"aggregate", ce_build_aggregate},
-    {"sort", ce_build_sort},     {"reservoir", ce_build_reservoir},
+    {"scan", ce_build_scan},
+    {"rows", build_rows},
+    {"blocks", build_blocks},
+    {"filter", build_filter},
+    {"project", build_project},
+    {"limit", build_limit},
+    {"union", build_union},
+    {"join", ce_build_join},
+    {"aggregate", ce_build_aggregate},
+    {"sort", ce_build_sort},
+    {"reservoir", ce_build_reservoir},
 };
 
 ce_status ce_build_op(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {

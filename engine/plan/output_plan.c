@@ -12,7 +12,6 @@ static ce_status sort_by_content(ce_builder *builder, ce_op **root, ce_error *er
     ce_ordering ordering = {.count = schema.count};
     CE_ZALLOC(ordering.keys, builder->pool, schema.count, err);
     for (size_t c = 0; c < schema.count; c++) {
-        ordering.keys[c].by_bits = true;
         CE_TRY(ce_bind_column(builder->pool, c, &schema.types[c], &ordering.keys[c].expr, err));
     }
     return ce_sort_new(*root, ordering, SIZE_MAX, root, err);
@@ -48,7 +47,8 @@ ce_status ce_build_output(ce_builder *builder, const ce_json *json, ce_op *root,
     CE_TRY(ce_json_choice(json, "format", formats, CE_COUNT(formats), &format, err));
     if (ce_json_field(json, "id")) CE_TRY(ce_json_int(json, "id", 0, INT32_MAX, &id, err));
     ce_partitioning *partitioning = NULL;
-    if (format == SHUFFLE) CE_TRY(build_partitioning(builder, ce_json_field(json, "partitioning"), &root, &partitioning, err));
+    if (format == SHUFFLE)
+        CE_TRY(build_partitioning(builder, ce_json_field(json, "partitioning"), &root, &partitioning, err));
     CE_TRY(format == ROWS ? ce_rows_output_open(root, out, err)
                           : ce_blocks_output_open(root, partitioning, ce_json_flag(json, "compress"), out, err));
     (*out)->op.metrics.node_id = id;

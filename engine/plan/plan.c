@@ -14,7 +14,8 @@ struct ce_plan {
     shared_entry *shared;
 };
 
-static ce_status fill_plan(ce_pool *pool, const char *json, const ce_memory_host *memory, ce_plan **out, ce_error *err) {
+static ce_status fill_plan(ce_pool *pool, const char *json, const ce_memory_host *memory, ce_plan **out,
+                           ce_error *err) {
     ce_plan *plan;
     CE_ALLOC(plan, pool, 1, err);
     *plan = (ce_plan){.pool = pool, .memory = memory, .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -8,4 +8,5 @@ CE_CHECKED ce_status ce_plan_new(const char *json, const ce_memory_host *memory,
 void ce_plan_free(ce_plan *plan);
 const ce_json *ce_plan_json(const ce_plan *plan);
 /* The same for every task that asks about this join node. */
-CE_CHECKED ce_status ce_plan_shared_table(ce_plan *plan, const ce_json *node, ce_shared_join_table **out, ce_error *err);
+CE_CHECKED ce_status ce_plan_shared_table(ce_plan *plan, const ce_json *node, ce_shared_join_table **out,
+                                          ce_error *err);

@@ -30,7 +30,8 @@ ce_status ce_build_schema(ce_builder *builder, const ce_json *object, const char
     ce_type *types;
     CE_TRY(ce_json_array(object, name, &array, &out->count, err));
     CE_ALLOC(types, builder->pool, out->count, err);
-    for (size_t c = 0; c < out->count; c++) CE_TRY(ce_build_type(builder, json_object_array_get_idx(array, c), &types[c], err));
+    for (size_t c = 0; c < out->count; c++)
+        CE_TRY(ce_build_type(builder, json_object_array_get_idx(array, c), &types[c], err));
     out->types = types;
     return CE_OK;
 }
