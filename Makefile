@@ -68,12 +68,12 @@ configure = snappy=$$(cat build/snappy.path) && options="$(2) $$snappy" && \
 engine: build/snappy.path
 	@$(call configure,build/release,-DISAS=$(ISAS))
 	ninja -C build/release -j$(JOBS)
-	@[ ! -f build/release/cerium-run ] || install -CD build/release/cerium-run build/dist/cerium-run
+	@install -CD build/release/cerium-run build/dist/cerium-run
 
 # The jar's copy keeps its symbols for profilers, but not the debug information, which every JVM would have to unpack.
 $(LIBRARY): engine
 	@mkdir -p $(@D)
-	@[ ! build/release/libcerium.so -nt $@ ] || objcopy --strip-debug build/release/libcerium.so $@
+	@[ $@ -nt build/release/libcerium.so ] || objcopy --strip-debug build/release/libcerium.so $@
 
 # The plugin
 
@@ -83,11 +83,11 @@ build/classpath: spark/pom.xml build/packages.stamp
 	touch $@
 
 # Folders are listed too, since deleting a source changes only its folder.
-spark/target/main.stamp: build/classpath $(shell find spark/src/main 2>/dev/null)
+spark/target/main.stamp: build/classpath $(shell find spark/src/main)
 	$(MAVEN) -f spark/pom.xml scala:compile
-	mkdir -p spark/target/classes && touch $@
+	touch $@
 
-spark/target/test.stamp: build/classpath $(shell find spark/src 2>/dev/null)
+spark/target/test.stamp: build/classpath $(shell find spark/src)
 	$(MAVEN) -f spark/pom.xml scala:compile scala:testCompile
 	touch spark/target/main.stamp $@
 
@@ -151,7 +151,7 @@ test-bench: $(BENCH_NEEDS)
 
 # Linters. FILES limits them, and `make format`, to some files.
 
-FILES ?= $(shell find engine spark/src bench scripts .ci -type f -not -name '*.pyc' 2>/dev/null)
+FILES ?= $(shell find engine spark/src bench scripts .ci -type f -not -name '*.pyc')
 C_FILES = $(filter %.c %.h %.inc,$(FILES))
 SCALA_FILES = $(filter %.scala,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))

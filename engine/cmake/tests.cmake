@@ -7,23 +7,14 @@ file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS tests/support/*.c)
 file(GLOB TEST_SOURCES CONFIGURE_DEPENDS tests/*_test.c)
 find_library(CMOCKA cmocka REQUIRED)
 
-if(NOT ENGINE_SOURCES)
-  return()
-endif()
-
 list(GET KNOWN_ISAS 0 isa)
 add_library(engine STATIC ${ENGINE_SOURCES} ${API_SOURCES})
 compile_for_isa(engine ${isa})
 dispatch_to_isa(engine ${isa})
 target_link_libraries(engine PUBLIC dependencies)
 
-if(SUPPORT_SOURCES)
 add_library(support STATIC ${SUPPORT_SOURCES})
 target_link_libraries(support PUBLIC engine ${CMOCKA})
-else()
-add_library(support INTERFACE)
-target_link_libraries(support INTERFACE engine ${CMOCKA})
-endif()
 
 foreach(source ${TEST_SOURCES})
   cmake_path(GET source STEM name)
