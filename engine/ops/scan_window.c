@@ -1,8 +1,9 @@
 #include "ops/scan_window.h"
 
 ce_status ce_window_blame_file(const ce_window *window, ce_error *err) {
-    const char *name = window->reader->source.split->name;
-    ce_error_add(err, "file", name, strlen(name));
+    const ce_pq_split *split = window->reader->source.split;
+    ce_error_add(err, "file", split->name, strlen(split->name));
+    err->expr_id = split->node_id;
     return CE_FAILED;
 }
 

@@ -109,6 +109,7 @@ static ce_status bind_columns(ce_pq_reader *reader, ce_error *err) {
 }
 
 ce_status ce_pq_reader_open(ce_pq_reader *reader, const ce_pq_split *split, ce_error *err) {
+    reader->source.split = split; /* For errors to name. */
     ce_pool_destroy(reader->file_pool);
     reader->file_pool = ce_pool_child(reader->pool, err);
     if (!reader->file_pool) return CE_FAILED;
