@@ -63,6 +63,13 @@ static ce_status read_input(void *host, int node_id, void *buffer, size_t capaci
     return failed(env) ? CE_FAILED : CE_OK;
 }
 
+static ce_status open_file(void *host, int node_id, int file_index, uint64_t *size_bytes) {
+    JNIEnv *env = current_env();
+    if (failed(env)) return CE_FAILED;
+    *size_bytes = (uint64_t)(*env)->CallLongMethod(env, host, ce_java.open_file, node_id, file_index);
+    return failed(env) ? CE_FAILED : CE_OK;
+}
+
 static ce_status read_file(void *host, int node_id, int file_index, uint64_t offset, void *buffer, size_t size,
                            size_t *filled) {
     JNIEnv *env = current_env();
@@ -70,11 +77,36 @@ static ce_status read_file(void *host, int node_id, int file_index, uint64_t off
     for (jint piece = MAX_READ_BYTES; piece == MAX_READ_BYTES && *filled < size; *filled += (size_t)piece) {
         jobject lent = lend_buffer(env, (char *)buffer + *filled, size - *filled);
         if (!lent) return CE_FAILED;
-        piece = (*env)->CallIntMethod(env, host, ce_java.read_file, node_id, file_index, (jlong)(offset + *filled), lent);
+        piece =
+            (*env)->CallIntMethod(env, host, ce_java.read_file, node_id, file_index, (jlong)(offset + *filled), lent);
         (*env)->DeleteLocalRef(env, lent);
         if (failed(env)) return CE_FAILED;
     }
     return CE_OK;
+}
+
+static ce_status lower_case(void *host, const void *name, size_t size, void *buffer, size_t capacity, size_t *filled) {
+    JNIEnv *env = current_env();
+    jobject from = lend_buffer(env, (void *)name, size);
+    jobject to = lend_buffer(env, buffer, capacity);
+    if (!from || !to) return CE_FAILED;
+    *filled = (size_t)(*env)->CallIntMethod(env, host, ce_java.lower_case, from, to);
+    (*env)->DeleteLocalRef(env, from);
+    (*env)->DeleteLocalRef(env, to);
+    return failed(env) ? CE_FAILED : CE_OK;
+}
+
+static ce_status rebase_timestamps(void *host, const void *zone, size_t zone_bytes, int64_t *micros, size_t count) {
+    JNIEnv *env = current_env();
+    jobject name = zone ? lend_buffer(env, (void *)zone, zone_bytes) : NULL;
+    for (size_t done = 0; done < count && !failed(env); done += MAX_READ_BYTES / sizeof *micros) {
+        jobject values = lend_buffer(env, micros + done, (count - done) * sizeof *micros);
+        if (!values) return CE_FAILED;
+        (*env)->CallVoidMethod(env, host, ce_java.rebase_timestamps, name, values);
+        (*env)->DeleteLocalRef(env, values);
+    }
+    (*env)->DeleteLocalRef(env, name);
+    return failed(env) ? CE_FAILED : CE_OK;
 }
 
 ce_host ce_java_host(jobject host) {
@@ -83,5 +115,8 @@ ce_host ce_java_host(jobject host) {
                      .cancelled = cancelled,
                      .temp_path = temp_path,
                      .read_input = read_input,
-                     .read_file = read_file};
+                     .open_file = open_file,
+                     .read_file = read_file,
+                     .lower_case = lower_case,
+                     .rebase_timestamps = rebase_timestamps};
 }

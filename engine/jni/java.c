@@ -32,6 +32,10 @@ bool ce_java_init(JavaVM *vm, JNIEnv *env) {
     ce_java.cancelled = find_method(env, host, "cancelled", "()Z");
     ce_java.temp_path = find_method(env, host, "tempPath", "(I)[B");
     ce_java.read_input = find_method(env, host, "readInput", "(ILjava/nio/ByteBuffer;)I");
+    ce_java.lower_case = find_method(env, host, "lowerCase", "(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)I");
+    ce_java.rebase_timestamps =
+        find_method(env, host, "rebaseTimestamps", "(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V");
+    ce_java.open_file = find_method(env, host, "openFile", "(II)J");
     ce_java.read_file = find_method(env, host, "readFile", "(IIJLjava/nio/ByteBuffer;)I");
     return !(*env)->ExceptionCheck(env);
 }
@@ -39,8 +43,10 @@ bool ce_java_init(JavaVM *vm, JNIEnv *env) {
 char *ce_java_text(JNIEnv *env, jbyteArray bytes) {
     const jsize size_bytes = (*env)->GetArrayLength(env, bytes);
     char *text = calloc((size_t)size_bytes + 1, 1);
-    if (text) (*env)->GetByteArrayRegion(env, bytes, 0, size_bytes, (jbyte *)text);
-    else (*env)->ThrowNew(env, ce_java.out_of_memory, "Cerium could not copy a plan");
+    if (text)
+        (*env)->GetByteArrayRegion(env, bytes, 0, size_bytes, (jbyte *)text);
+    else
+        (*env)->ThrowNew(env, ce_java.out_of_memory, "Cerium could not copy a plan");
     return text;
 }
 

@@ -1,4 +1,5 @@
-/* java.h: the plugin's classes and methods, looked up once when the library loads, and the ways of calling into them. */
+/* java.h: the plugin's classes and methods, looked up once when the library loads, and the ways of calling into them.
+ */
 #pragma once
 #include <jni.h>
 
@@ -10,7 +11,7 @@ typedef struct {
     JavaVM *vm;
     jclass byte_array, chunk, exception, out_of_memory;
     jmethodID new_chunk, new_exception;
-    jmethodID acquire, release, cancelled, temp_path, read_input, read_file;
+    jmethodID acquire, release, cancelled, temp_path, read_input, open_file, read_file, lower_case, rebase_timestamps;
 } ce_java_names;
 extern ce_java_names ce_java;
 
@@ -20,5 +21,6 @@ CE_CHECKED bool ce_java_init(JavaVM *vm, JNIEnv *env);
 /* A copy of the bytes with a zero after them, to be freed. NULL leaves an exception pending. */
 char *ce_java_text(JNIEnv *env, jbyteArray bytes);
 
-/* Raises the error in Java and clears it. An exception that a callback left pending is the cause, and is kept instead. */
+/* Raises the error in Java and clears it. An exception that a callback left pending is the cause, and is kept instead.
+ */
 void ce_java_throw(JNIEnv *env, ce_error *err);

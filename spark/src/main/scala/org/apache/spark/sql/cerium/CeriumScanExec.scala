@@ -113,7 +113,7 @@ object CeriumScanExec extends PredicateHelper {
     val conf = relation.sparkSession.sessionState.conf
     lazy val options = new ParquetOptions(relation.options, conf)
     lazy val hadoopConf = relation.sparkSession.sessionState.newHadoopConfWithOptions(relation.options)
-    val readsMetadata = scan.output.exists(FileSourceMetadataAttribute.unapply(_).isDefined) ||
+    val readsMetadata = scan.output.exists(column => FileSourceMetadataAttribute.isValid(column.metadata)) ||
       scan.requiredSchema.names.contains(ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME)
     for {
       _ <- Fallback.when(relation.fileFormat.getClass != classOf[ParquetFileFormat], "the files are not plain Parquet")

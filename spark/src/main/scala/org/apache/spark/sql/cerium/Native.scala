@@ -1,9 +1,12 @@
 package org.apache.spark.sql.cerium
 
-import java.nio.ByteBuffer
+import java.nio.{ByteBuffer, ByteOrder}
 import java.nio.charset.StandardCharsets.UTF_8
+import java.util.{Locale, TimeZone}
 
 import scala.annotation.nowarn
+
+import org.apache.spark.sql.catalyst.util.RebaseDateTime
 
 /** The calls of `cerium.h`, which engine/jni binds by name and signature, as it does the classes below.
  *  None may be made unless [[Library.problem]] is empty. Plans and tasks are handles that `close` ends.
@@ -43,7 +46,17 @@ trait NativeHost extends NativeMemory {
   def cancelled(): Boolean
   def tempPath(maxBytes: Int): Array[Byte]
   def readInput(nodeId: Int, buffer: ByteBuffer): Int
+  def openFile(nodeId: Int, fileIndex: Int): Long
   def readFile(nodeId: Int, fileIndex: Int, offset: Long, buffer: ByteBuffer): Int
+
+  def lowerCase(name: ByteBuffer, buffer: ByteBuffer): Int =
+    buffer.put(UTF_8.decode(name).toString.toLowerCase(Locale.ROOT).getBytes(UTF_8)).position()
+
+  def rebaseTimestamps(zone: ByteBuffer, micros: ByteBuffer): Unit = {
+    val zoneId = Option(zone).fold(TimeZone.getDefault.getID)(UTF_8.decode(_).toString)
+    val values = micros.order(ByteOrder.nativeOrder).asLongBuffer
+    for (i <- 0 until values.limit) values.put(i, RebaseDateTime.rebaseJulianToGregorianMicros(zoneId, values.get(i)))
+  }
 }
 
 /** Carries a `ce_error` out of the engine. `words` are its condition, then each parameter's name and value. */

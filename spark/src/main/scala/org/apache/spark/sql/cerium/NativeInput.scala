@@ -22,6 +22,9 @@ abstract class NativeInput(val nodeId: Int) extends AutoCloseable {
   /** Continues the node's byte stream into `buffer`. Putting nothing marks the end. */
   def read(buffer: ByteBuffer): Unit = ()
 
+  /** Opens one of a scan's files in place of the one before, and returns its size. */
+  def openFile(fileIndex: Int): Long = 0
+
   /** Fills `buffer` from `offset` in one of a scan's files, stopping short only at the file's end. */
   def readFile(fileIndex: Int, offset: Long, buffer: ByteBuffer): Unit = ()
 

@@ -166,6 +166,8 @@ final class NativeTask(pipeline: Pipeline, inputs: TaskInputs, context: TaskCont
       buffer.position()
     }
 
+    override def openFile(nodeId: Int, fileIndex: Int): Long = inputs.forNode(nodeId).get.openFile(fileIndex)
+
     override def readFile(nodeId: Int, fileIndex: Int, offset: Long, buffer: ByteBuffer): Int = {
       inputs.forNode(nodeId).get.readFile(fileIndex, offset, buffer)
       buffer.position()

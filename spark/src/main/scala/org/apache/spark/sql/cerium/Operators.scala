@@ -20,6 +20,9 @@ object Operators {
   }
 
   private def candidate(plan: SparkPlan): Either[Fallback, CeriumExec] = plan match {
+    case scan: FileSourceScanExec => CeriumScanExec.from(scan)
+    case filter @ FilterExec(condition, scan: FileSourceScanExec) =>
+      Right(CeriumScanExec.from(filter, scan).getOrElse(CeriumFilterExec(condition, scan)))
     case FilterExec(condition, child) => Right(CeriumFilterExec(condition, child))
     case ProjectExec(columns, child) => Right(CeriumProjectExec(columns, child))
     case LocalLimitExec(limit, child) => Right(CeriumLimitExec(limit, 0, child))
