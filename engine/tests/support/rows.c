@@ -133,3 +133,15 @@ void test_assert_same_rows(const ce_table *actual, const ce_table *expected, boo
     free(b_order);
     assert_int_equal(equal_rows, a->rows);
 }
+
+ce_table *test_mixed_table(test_task *task, size_t rows, uint64_t *seed) {
+    static const size_t distinct[] = {0, 1, 3, 300, 70000, 20000000, (size_t)1 << 36, (size_t)1 << 52};
+    static const unsigned null_percents[] = {0, 0, 10, 100};
+    const ce_schema schema = test_all_types();
+    test_shape shapes[32] = {0};
+    for (size_t c = 0; c < schema.count; c++) {
+        shapes[c].distinct = distinct[test_below(seed, CE_COUNT(distinct))];
+        shapes[c].null_percent = null_percents[test_below(seed, CE_COUNT(null_percents))];
+    }
+    return test_random_table(task, schema, shapes, rows, seed);
+}

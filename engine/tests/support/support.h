@@ -52,3 +52,15 @@ ce_table *test_collect(test_task *task, ce_op *op);
 /* Orders flat or encoded values by their bits, nulls first. */
 int test_compare_values(const ce_vector *a, size_t a_row, const ce_vector *b, size_t b_row);
 void test_assert_same_rows(const ce_table *actual, const ce_table *expected, bool in_order);
+
+/* A table of every type, with shapes drawn at random. */
+ce_table *test_mixed_table(test_task *task, size_t rows, uint64_t *seed);
+
+/* Bytes that a stream reads back in pieces of random sizes. */
+typedef struct {
+    uint8_t *bytes;
+    size_t size, position;
+    uint64_t seed;
+} test_bytes;
+void test_bytes_append(test_task *task, test_bytes *buffer, const ce_chunk *chunk);
+ce_status test_bytes_read(void *buffer, void *out, size_t capacity, size_t *filled, ce_error *err);

@@ -52,3 +52,20 @@ void test_task_close(test_task *task) {
     ce_error_reset(&task->err);
     assert_int_equal(task->granted_bytes, 0);
 }
+
+void test_bytes_append(test_task *task, test_bytes *buffer, const ce_chunk *chunk) {
+    CHECK_OK(ce_pool_grow(task->data, &buffer->bytes, buffer->size, buffer->size + chunk->size_bytes, &task->err),
+             &task->err);
+    memcpy(buffer->bytes + buffer->size, chunk->data, chunk->size_bytes);
+    buffer->size += chunk->size_bytes;
+}
+
+ce_status test_bytes_read(void *source, void *out, size_t capacity, size_t *filled, ce_error *err) {
+    (void)err;
+    test_bytes *buffer = source;
+    const size_t wanted = 1 + test_below(&buffer->seed, test_below(&buffer->seed, 2) ? capacity : 20);
+    *filled = CE_MIN(CE_MIN(wanted, capacity), buffer->size - buffer->position);
+    if (*filled) memcpy(out, buffer->bytes + buffer->position, *filled);
+    buffer->position += *filled;
+    return CE_OK;
+}
