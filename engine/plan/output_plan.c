@@ -5,6 +5,21 @@
 /* Spark's own limit. */
 enum { MOST_PARTITIONS = 1 << 24 };
 
+static ce_status as_bits(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out) {
+    CE_TRY(ce_eval(frame, expr->args[0], live, out));
+    out->type = expr->type;
+    return CE_OK;
+}
+
+/* Spark's order ties -0.0 with 0.0, and all NaNs with each other; that of their bits does not. */
+static ce_status bind_bits(ce_pool *pool, ce_expr **number, ce_error *err) {
+    static const ce_function bits = {.name = "bits", .args = {CE_FLOATS}, .result = CE_INTEGRALS, .form = as_bits};
+    ce_call_site site = {.type = ce_type_of((*number)->type->kind == CE_FLOAT ? CE_INT : CE_LONG), .arg_count = 1};
+    CE_ALLOC(site.args, pool, 1, err);
+    site.args[0] = *number;
+    return ce_bind_call(pool, &bits, &site, number, err);
+}
+
 /* Rows may reach a retried task in another order, and each must still go where it went before. */
 static ce_status sort_by_content(ce_builder *builder, ce_op **root, ce_error *err) {
     const ce_schema schema = (*root)->schema;
@@ -12,7 +27,9 @@ static ce_status sort_by_content(ce_builder *builder, ce_op **root, ce_error *er
     ce_ordering ordering = {.count = schema.count};
     CE_ZALLOC(ordering.keys, builder->pool, schema.count, err);
     for (size_t c = 0; c < schema.count; c++) {
-        CE_TRY(ce_bind_column(builder->pool, c, &schema.types[c], &ordering.keys[c].expr, err));
+        ce_expr **key = &ordering.keys[c].expr;
+        CE_TRY(ce_bind_column(builder->pool, c, &schema.types[c], key, err));
+        if (ce_is_floating(&schema.types[c])) CE_TRY(bind_bits(builder->pool, key, err));
     }
     return ce_sort_new(*root, ordering, SIZE_MAX, root, err);
 }

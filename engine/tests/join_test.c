@@ -183,6 +183,9 @@ static void joins_agree_with_a_naive_one(void **state) {
     }
 }
 
+/* Whether the table goes without the build side's string. */
+static bool holds_only_keys(const scenario *test) { return test->type > CE_JOIN_FULL_OUTER && !test->build_left; }
+
 static void joins_spill_and_still_agree(void **state) {
     (void)state;
     for (uint64_t round = 0, seed = 2; round < 2 * (uint64_t)JOIN_TYPES; round++) {
@@ -193,7 +196,7 @@ static void joins_spill_and_still_agree(void **state) {
                          .limit_bytes = 3 * CE_MIB,
                          .rows = {25000, 25000}};
         if (test.type == CE_JOIN_NULL_AWARE_ANTI) continue;
-        test.types[0] = *ce_type_of(round % 4 < 2 ? CE_LONG : CE_BINARY);
+        test.types[0] = *ce_type_of(round % 4 < 2 && !holds_only_keys(&test) ? CE_LONG : CE_BINARY);
         for (size_t side = 0; side < 2; side++) {
             test.shapes[side][0] = (test_shape){.distinct = 30000, .null_percent = 3, .longest_string = 300};
             test.shapes[side][2] = (test_shape){.longest_string = 300};
@@ -213,7 +216,7 @@ static void one_giant_key_is_joined_a_tableful_at_a_time(void **state) {
                          .types = {*ce_type_of(CE_LONG)}};
         if (test.type == CE_JOIN_NULL_AWARE_ANTI) continue;
         const size_t build = !test.build_left;
-        const bool keys_only = test.type > CE_JOIN_FULL_OUTER && !test.build_left;
+        const bool keys_only = holds_only_keys(&test);
         test.rows[build] = keys_only ? 400000 : 8000;
         test.rows[!build] = 5;
         test.shapes[build][0] = (test_shape){.distinct = 1, .null_percent = 2};
