@@ -1,0 +1,124 @@
+package cerium.spark
+
+import java.util.concurrent.ConcurrentLinkedQueue
+
+import scala.concurrent.{Await, Future}
+import scala.concurrent.ExecutionContext.Implicits.global
+import scala.concurrent.duration._
+
+import org.apache.spark.{SparkConf, SparkEnv}
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.cerium.{CeriumJoinExec, Native, OffHeapDefault}
+import org.apache.spark.sql.functions.{col, udf}
+import org.scalatest.concurrent.Eventually.{eventually, timeout}
+
+import cerium.spark.compare.Outcome
+
+/** Spark's operators and the engine compete for a small off-heap pool. */
+class MemorySuite extends TwoTables {
+  override protected def bigRows: Int = 600000
+
+  override protected def sparkConf: SparkConf = super.sparkConf
+    .set("spark.memory.offHeap.enabled", "true")
+    .set("spark.memory.offHeap.size", "24m")
+    .set("spark.buffer.pageSize", "256k")
+    .set("spark.sql.shuffle.partitions", "2")
+    .set("spark.unsafe.exceptionOnMemoryLeak", "true")
+
+  private def assertAllFreed(): Unit = eventually(timeout(20.seconds)) {
+    assert(Native.liveBytes() == 0)
+    assert(!SparkEnv.get.blockManager.diskBlockManager.getAllFiles().exists(_.getName.startsWith("temp_")))
+  }
+
+  /** The window gives wrong counts unless each key's rows reach it together. */
+  private def windowAbove(join: String, key: String) = spark.sql(s"""
+    SELECT count(*), sum(n), max(s) FROM (
+      SELECT /*+ MERGE(r) */ count(*) OVER (PARTITION BY $key) AS n, l.s
+      FROM big l $join JOIN big r ON l.k = r.id AND l.s < r.s)""")
+
+  for ((join, key) <- Seq("INNER" -> "l.k", "LEFT" -> "l.k", "RIGHT" -> "r.id", "FULL" -> "l.k", "SEMI" -> "l.k", "ANTI" -> "l.k"))
+    test(s"a window is right above a $join join that spills") {
+      val plan = assertSameWithFallback(windowAbove(join, key))
+      assert(count(plan, "Window") == 1 && metric(plan, "CeriumHashJoin", "spillSize") > 0)
+      assertAllFreed()
+    }
+
+  test("a window is right above hash joins that rely on the order of their streamed side") {
+    val ordered = "(SELECT /*+ MERGE(b) */ a.k, a.s FROM big a JOIN big b ON a.k = b.id AND a.s <> b.s)"
+    for (hint <- Seq("SHUFFLE_HASH(r)", "BROADCAST(r)")) {
+      val plan = assertSameWithFallback(spark.sql(s"""
+        SELECT count(*), sum(n), max(s) FROM (
+          SELECT /*+ $hint */ count(*) OVER (PARTITION BY l.k) AS n, l.s FROM $ordered l JOIN small r ON l.k = r.id)"""))
+      assert(count(plan, "CeriumSort") == 1 && metric(plan, "CeriumHashJoin", "spillSize") > 0)
+    }
+    assertAllFreed()
+  }
+
+  test("the engine gives memory back to Spark's operators, above and below it") {
+    val plan = assertSameWithFallback(
+      spark
+        .table("big")
+        .sortWithinPartitions("s", "id")
+        .selectExpr("id", "s", "monotonically_increasing_id() AS place")
+        .selectExpr("id", "s", "array(place % 1000, id) AS pair")
+        .sortWithinPartitions("pair")
+        .selectExpr("s", "monotonically_increasing_id() AS place")
+        .sortWithinPartitions("s", "place")
+        .selectExpr("sum(hash(s, place, monotonically_increasing_id()))"))
+    assert(count(plan, "SortExec") == 1 && count(plan, "CeriumSort") == 2)
+    assert(metric(plan, "CeriumSort", "spillSize") > 0)
+    assertAllFreed()
+  }
+
+  test("nothing outlives a query that stops early or fails") {
+    assert(spark.table("big").sortWithinPartitions("s").rdd.take(1).length == 1)
+    assertSameError(spark.sql("SELECT big.id / (small.id - 140001) AS q FROM big JOIN small USING (k) SORT BY q"), "DIVIDE_BY_ZERO")
+    assertAllFreed()
+  }
+
+  test("an exception below the engine reaches Spark unchanged") {
+    val fails = udf((id: Long) => if (id == 150000) throw new IllegalStateException("from the UDF") else id)
+    val error = assertSameError(spark.table("big").select(fails(col("id")).as("n")).sortWithinPartitions("n"), "FAILED_EXECUTE_UDF", requireNative = false)
+    assert(error.getCause.getMessage == "from the UDF")
+    assertAllFreed()
+  }
+
+  test("a cancelled query stops in the engine, and frees everything") {
+    val endless = spark.sql("SELECT count(*) FROM big a JOIN big b ON a.id % 2 = b.id % 2 AND a.v + b.v > 500")
+    val outcome = Future {
+      spark.sparkContext.addJobTag("endless")
+      try Outcome.of(endless.queryExecution)
+      finally spark.sparkContext.removeJobTag("endless")
+    }
+    def joinStarted = operators(endless.queryExecution.executedPlan).exists(_.isInstanceOf[CeriumJoinExec])
+    eventually(timeout(20.seconds))(assert(joinStarted && Native.liveBytes() > 0))
+    spark.sparkContext.cancelJobsWithTag("endless")
+    assertFails(Await.result(outcome, 20.seconds), "SPARK_JOB_CANCELLED")
+    assertAllFreed()
+  }
+
+  test("a thread may go on reading rows after its task has ended") {
+    val rows = spark.table("big").sortWithinPartitions("id").queryExecution.toRdd
+    rows.foreachPartition(partition => MemorySuite.leftOver.add(partition.next() -> partition))
+    assertAllFreed()
+    MemorySuite.leftOver.forEach { case (first, rest) =>
+      val firstId = first.getLong(0)
+      assert(firstId % 200000 == 0 && rest.map(_.getLong(0)).zipWithIndex.forall { case (id, i) => id == firstId + i + 1 })
+    }
+  }
+
+  test("the default off-heap size fits beside the heap") {
+    val GiB = 1L << 30
+    def sizeMiB(master: String, machineGiB: Int) =
+      OffHeapDefault.size(new SparkConf(false).setMaster(master).set("spark.executor.memory", "10g"), 4 * GiB, machineGiB * GiB) >> 20
+    assert(sizeMiB("local[2]", 64) == (4096 - 300) * 3 / 5)
+    assert(sizeMiB("local[2]", 5) == 768)
+    assert(sizeMiB("local[2]", 4) == 64)
+    assert(sizeMiB("local-cluster[2,1,10240]", 1) == (10240 - 300) * 3 / 5)
+    assert(sizeMiB("yarn", 64) == 512)
+  }
+}
+
+private object MemorySuite {
+  val leftOver = new ConcurrentLinkedQueue[(InternalRow, Iterator[InternalRow])]
+}

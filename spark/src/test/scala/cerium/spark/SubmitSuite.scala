@@ -1,0 +1,77 @@
+package cerium.spark
+
+import java.nio.file.{Files, Path, Paths}
+import java.util.jar.{JarEntry, JarOutputStream}
+
+import scala.jdk.CollectionConverters._
+import scala.util.Using
+
+import org.apache.spark.sql.classic.SparkSession
+
+import cerium.spark.compare.{Comparer, Outcome}
+
+/** The built jar as a user submits it: in `--jars`, with the one setting. */
+class SubmitSuite extends SparkSuite {
+  private def submit(master: String, environment: (String, String)*): String = {
+    val folder = tempDir()
+    val command = Seq(Paths.get(sys.env("SPARK_HOME"), "bin", "spark-submit").toString, "--master", master) ++
+      Seq("--jars", sys.env("CERIUM_JAR"), "--conf", "spark.plugins=cerium.spark.CeriumPlugin") ++
+      Seq("--class", SubmittedJob.getClass.getName.stripSuffix("$"), jobJar(folder).toString, folder.resolve("data").toString)
+    val finished = Command.run(command, folder, environment: _*)
+    assert(finished.status == 0, finished.errors.takeRight(5000))
+    finished.output + finished.errors
+  }
+
+  private def jobJar(folder: Path): Path = {
+    val classes = root.resolve("spark/target/test-classes")
+    val jar = folder.resolve("job.jar")
+    Using.resources(
+      new JarOutputStream(Files.newOutputStream(jar)),
+      Files.newDirectoryStream(classes.resolve("cerium/spark"), "SubmittedJob*.class")) { (out, files) =>
+      for (file <- files.asScala) {
+        out.putNextEntry(new JarEntry(classes.relativize(file).toString))
+        Files.copy(file, out)
+      }
+    }
+    jar
+  }
+
+  test("executors in JVMs of their own give Spark's answers") {
+    assert(submit("local-cluster[2,1,2048]").contains(SubmittedJob.report(agreed = true, native = true)))
+  }
+
+  test("where the engine cannot run, Spark runs the job and the log says why") {
+    val log = submit("local[1]", "CERIUM_ISA" -> "abacus")
+    assert(log.contains("Cerium is off, and Spark runs every query: the engine has no build for this CPU"))
+    assert(log.contains(SubmittedJob.report(agreed = true, native = false)))
+  }
+}
+
+object SubmittedJob {
+  private val queries = Seq(
+    "SELECT /*+ MERGE(b), BROADCAST(c) */ a.k, count(*), max(b.s), sum(c.id) " +
+      "FROM t a JOIN t b ON a.id = b.k JOIN t c ON b.id = c.id WHERE a.id < (SELECT max(k) FROM t) GROUP BY 1 ORDER BY 1",
+    "SELECT 1 / (id - 777) FROM t"
+  )
+
+  def report(agreed: Boolean, native: Boolean): String = s"agreed with Spark: $agreed; ran natively: $native"
+
+  def main(arguments: Array[String]): Unit = {
+    val spark = SparkSession.builder().config("spark.ui.enabled", "false").getOrCreate()
+    spark.conf.set("spark.sql.shuffle.partitions", "6")
+    spark.conf.set("spark.sql.adaptive.coalescePartitions.minPartitionSize", "1k")
+    spark.range(0, 50000, 1, 4).selectExpr("id", "id % 1000 AS k", "md5(string(id)) AS s").write.parquet(arguments(0))
+    spark.read.parquet(arguments(0)).createOrReplaceTempView("t")
+    val (agreed, native) = queries.map { text =>
+      def run(enabled: Boolean) = {
+        spark.conf.set("spark.cerium.enabled", enabled)
+        val execution = spark.sql(text).queryExecution
+        (execution, Outcome.of(execution))
+      }
+      val (actual, expected) = (run(enabled = true), run(enabled = false))
+      (Comparer.difference(expected._1, expected._2, actual._2).isEmpty, actual._1.executedPlan.toString.contains("CeriumScan"))
+    }.unzip
+    println(report(agreed.forall(identity), native.forall(identity)))
+    spark.stop()
+  }
+}
