@@ -20,7 +20,7 @@ trait SqlCases extends CeriumSuite {
         val reports = failures.map { case (statement, error) =>
           s"${statement.place}: ${statement.text}\n${error.getMessage}"
         }
-        fail(reports.mkString("\n\n"), firstError.getCause)
+        fail(reports.mkString("\n\n"), Option(firstError.getCause).getOrElse(firstError))
       }
     }
 
