@@ -165,12 +165,14 @@ build/scalafmt.classpath: scripts/scalafmt-pom.xml build/packages.stamp
 
 lint: lint-c lint-scala lint-python lint-shell
 
+# $(call tidy,FOLDER,OPTIONS,FILES) runs clang-tidy with the flags that this configuration gives each file.
+tidy = $(call configure,$(1),$(2)) && ninja -C $(1) build.ninja >/dev/null && \
+	echo $(filter %.c,$(3)) | xargs -r -n 1 -P $(JOBS) clang-tidy-19 -p $(1) --quiet 2>&1 | sed '/ warnings\? generated/d'
+
 lint-c: build/snappy.path build/lint-packages.stamp
 	@$(if $(C_FILES),clang-format-19 --dry-run --Werror $(C_FILES))
-	@$(call configure,build/lint,-DISAS=$(if $(filter amd64,$(JAVA_ARCH)),avx2,neon))
-	@ninja -C build/lint build.ninja >/dev/null
-	@echo $(filter %.c,$(FILES)) | xargs -r -n 1 -P $(JOBS) clang-tidy-19 -p build/lint --quiet 2>&1 | \
-		sed '/ warnings\? generated/d'
+	@$(call tidy,build/lint,-DISAS=$(if $(filter amd64,$(JAVA_ARCH)),avx2,neon),$(filter-out engine/tests/%,$(FILES)))
+	@$(call tidy,build/sanitize,-DSANITIZE=ON,$(filter engine/tests/%,$(FILES)))
 
 lint-scala: build/scalafmt.classpath
 	@$(if $(SCALA_FILES),$(SCALAFMT) --test $(SCALA_FILES))
