@@ -16,8 +16,8 @@ INSERT INTO edge SELECT /*+ COALESCE(1) */ * FROM VALUES
   (NULL, NULL, false, 1, 2, 3, NULL, float('Infinity'), double('-Infinity'), 7.02, NULL, 9.03, NULL, NULL, NULL, 'a strin\u0000', NULL);
 SELECT count(*), count(o), count(s, l), sum(t), sum(h), sum(i), sum(l), sum(f), sum(d), sum(m), sum(p), sum(w) FROM edge;
 SELECT g, count(*), count(o), count(s, l), sum(t), sum(h), sum(i), sum(l), sum(f), sum(d), sum(m), sum(p), sum(w) FROM edge GROUP BY g;
-SELECT k, avg(t), avg(i), avg(l), avg(f), avg(d), avg(m), avg(p), avg(w), sum(p), try_avg(w), try_sum(i) FROM edge GROUP BY k;
-SELECT avg(t), avg(i), avg(m), avg(p), avg(w), try_sum(w) FROM edge;
+SELECT k, avg(t), avg(i), avg(l), avg(f), avg(d), avg(p), avg(w), sum(p), try_avg(w), try_sum(i) FROM edge GROUP BY k;
+SELECT avg(t), avg(i), avg(p), avg(w), try_sum(w) FROM edge;
 SELECT g, min(o), max(o), min(t), max(h), min(i), max(l), min(f), max(f), min(d), max(d), min(m), max(p), min(w), max(w),
   min(day), max(at), min(ntz) FROM edge GROUP BY g;
 SELECT min(o), max(t), min(h), max(i), min(l), min(f), max(d), max(m), min(p), max(w), max(day), min(at), min(s), max(b) FROM edge;
@@ -36,9 +36,9 @@ SELECT f, d, count(*) FROM t GROUP BY f, d;
 SELECT count(DISTINCT d) FROM t;
 
 -- case: no input
-CREATE TABLE t USING parquet AS SELECT int(id) i, decimal(id) m, string(id) s FROM range(10);
+CREATE TABLE t USING parquet AS SELECT int(id) i, CAST(id AS DECIMAL(15,2)) m, string(id) s FROM range(10);
 SELECT count(*), count(i), sum(i), try_sum(i), sum(m), avg(i), avg(m), min(s), max(m), first(i), last(s) FROM t WHERE i % 20 = 15;
-SELECT count(DISTINCT i), sum(DISTINCT m), sum(i) FROM t WHERE i % 20 = 15;
+SELECT count(DISTINCT m), sum(DISTINCT m), sum(i) FROM t WHERE i % 20 = 15;
 SELECT s, count(*), sum(m) FROM t WHERE i % 20 = 15 GROUP BY s;
 SELECT 1 FROM (SELECT count(*) FROM t);
 

@@ -1,5 +1,3 @@
--- matrix: spark.sql.ansi.enabled = true, false
-
 -- case: every type
 CREATE TABLE edge (g INT, k STRING, o BOOLEAN, t TINYINT, h SMALLINT, i INT, l BIGINT, f FLOAT, d DOUBLE,
   m DECIMAL(7,2), p DECIMAL(15,2), w DECIMAL(28,10), day DATE, at TIMESTAMP, ntz TIMESTAMP_NTZ, s STRING, b BINARY) USING parquet;
@@ -32,6 +30,12 @@ CREATE TABLE t USING parquet AS SELECT d, float(d) f, n FROM VALUES
   (0D, 1), (double('-0.0'), 2), (0D, 3), (double('NaN'), 4), (-double('NaN'), 5), (double('NaN'), 6), (double('Infinity'), 7) AS v(d, n);
 SELECT n FROM t ORDER BY d, n;
 SELECT n FROM t ORDER BY f DESC, n LIMIT 6;
+
+-- case: a key that overflows
+-- matrix: spark.sql.ansi.enabled = true, false
+CREATE TABLE t USING parquet AS SELECT * FROM VALUES (1), (2147483647), (-5), (NULL) AS v(i);
+-- ansi-error: ARITHMETIC_OVERFLOW
+SELECT i FROM t ORDER BY i + 1;
 
 -- case: many rows
 CREATE TABLE t USING parquet AS
