@@ -11,7 +11,8 @@ list(GET KNOWN_ISAS 0 isa)
 add_library(engine STATIC ${ENGINE_SOURCES} ${API_SOURCES})
 compile_for_isa(engine ${isa})
 dispatch_to_isa(engine ${isa})
-target_link_libraries(engine PUBLIC dependencies)
+# The sanitizers load the C++ runtime, and the linker then wants it named for the parts of snappy that it will drop.
+target_link_libraries(engine PUBLIC dependencies stdc++)
 
 add_library(support STATIC ${SUPPORT_SOURCES})
 target_link_libraries(support PUBLIC engine ${CMOCKA})
