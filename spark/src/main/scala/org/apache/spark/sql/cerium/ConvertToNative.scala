@@ -28,9 +28,11 @@ object ConvertToNative extends Rule[SparkPlan] {
     converted
   }
 
-  def convertStage(plan: SparkPlan): SparkPlan =
+  def convertStage(stage: SparkPlan): SparkPlan = {
+    val plan = DeferredExchangeExec.restoreAll(stage)
     if (!conf.getConf(Settings.Enabled) || plan.exists(_.logicalLink.exists(_.isStreaming))) plan
     else convert(convertPruningBroadcasts(plan), Needs())
+  }
 
   private def requireNative(plan: SparkPlan): Unit = plan.getTagValue(FallbackTag).foreach { fallback =>
     throw new SparkException(

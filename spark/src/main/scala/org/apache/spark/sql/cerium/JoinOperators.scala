@@ -111,7 +111,7 @@ final case class CeriumHashJoinExec(
 
 object CeriumHashJoinExec {
   def from(join: ShuffledJoin): CeriumExec = {
-    val smaller = if (Sizes.estimate(join.left) < Sizes.estimate(join.right)) BuildLeft else BuildRight
+    val smaller = if (Estimate.bytes(join.left) < Estimate.bytes(join.right)) BuildLeft else BuildRight
     import join.{condition, isSkewJoin, joinType, left, leftKeys, right, rightKeys}
     CeriumHashJoinExec(leftKeys, rightKeys, joinType, smaller, condition, left, right, isSkewJoin)
   }

@@ -15,6 +15,7 @@ final class CeriumDriverPlugin extends DriverPlugin with Logging {
   override def init(context: SparkContext, plugin: PluginContext): JavaMap[String, String] = {
     append(context.conf, StaticSQLConf.SPARK_SESSION_EXTENSIONS.key, classOf[CeriumExtensions])
     append(context.conf, SQLConf.EXTENDED_EXPLAIN_PROVIDERS.key, classOf[FallbackExplainer])
+    context.conf.setIfMissing(SQLConf.ADAPTIVE_CUSTOM_COST_EVALUATOR_CLASS.key, classOf[DeferralAwareCosts].getName)
     Library.problem match {
       case Some(reason) => logWarning(s"Cerium is off, and Spark runs every query: $reason")
       case None => OffHeapDefault.applyTo(context.conf)
@@ -35,6 +36,8 @@ final class CeriumExecutorPlugin extends ExecutorPlugin {
 final class CeriumExtensions extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
     extensions.injectPlannerStrategy(_ => RequestedOrder)
+    extensions.injectQueryPostPlannerStrategyRule(_ => BroadcastMeasuredSides)
+    extensions.injectQueryStagePrepRule(_ => ThinExchanges)
     extensions.injectColumnar { _ =>
       new ColumnarRule {
         override def preColumnarTransitions: Rule[SparkPlan] = ConvertToNative

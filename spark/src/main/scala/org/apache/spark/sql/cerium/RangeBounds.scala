@@ -44,7 +44,7 @@ object RangeBounds {
   private def fitsOneTask(exchange: CeriumShuffleExchangeExec): Boolean =
     exchange.shuffleOrigin == ENSURE_REQUIREMENTS && exchange.conf.coalesceShufflePartitionsEnabled &&
       exchange.collectLeaves().forall(_.isInstanceOf[QueryStageExec]) &&
-      Sizes.estimate(exchange.child) <= exchange.conf.getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES)
+      Estimate.bytes(exchange.child) <= exchange.conf.getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES)
 
   /** Keys from every task, each with the number of rows that it stands for. */
   private def sample(exchange: CeriumShuffleExchangeExec, range: RangePartitioning): ArrayBuffer[(InternalRow, Float)] = {

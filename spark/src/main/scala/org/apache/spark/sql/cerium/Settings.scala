@@ -1,6 +1,7 @@
 package org.apache.spark.sql.cerium
 
 import org.apache.spark.internal.config.{ConfigEntry, OptionalConfigEntry}
+import org.apache.spark.network.util.ByteUnit
 import org.apache.spark.sql.internal.SQLConf
 
 /** Cerium's settings, each read anew for every query. docs/configuration.md describes them. */
@@ -16,6 +17,12 @@ object Settings {
     .doc("Whether a query fails, rather than falls back to Spark, where Cerium cannot run an operator.")
     .booleanConf
     .createWithDefault(false)
+
+  val LeastThinnedBytes: ConfigEntry[Long] = SQLConf
+    .buildConf("spark.cerium.leastThinnedBytes")
+    .doc("The size of input from which a join's large side waits for the keys of its small side.")
+    .bytesConf(ByteUnit.BYTE)
+    .createWithDefaultString("128m")
 
   val DumpFolder: OptionalConfigEntry[String] = SQLConf
     .buildConf("spark.cerium.dumpFolder")

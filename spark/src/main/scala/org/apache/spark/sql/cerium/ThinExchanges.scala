@@ -1,0 +1,113 @@
+package org.apache.spark.sql.cerium
+
+import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, AttributeSet, Expression}
+import org.apache.spark.sql.catalyst.optimizer.BuildRight
+import org.apache.spark.sql.catalyst.plans.LeftSemi
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation
+import org.apache.spark.sql.catalyst.plans.physical.BroadcastDistribution
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.catalyst.trees.TreePattern.DYNAMIC_PRUNING_EXPRESSION
+import org.apache.spark.sql.cerium.KeyLineage.Step
+import org.apache.spark.sql.execution.{ProjectExec, SortExec, SparkPlan}
+import org.apache.spark.sql.execution.adaptive.{BroadcastQueryStageExec, QueryStageExec, ShuffleQueryStageExec}
+import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange, ShuffleExchangeExec}
+import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec
+
+/** Carries a join's filter across exchanges. The exchanges of a [[Thinning]]'s target wait for its source, and the lowest
+ *  then takes only the rows whose keys the source has, by a broadcast semi join that the engine runs inside the scan.
+ *
+ *  Outer joins go first, so that filters pass along a chain of tables. This runs each time that AQE plans.
+ */
+object ThinExchanges extends Rule[SparkPlan] {
+
+  /** What a key costs as an UnsafeRow. */
+  private val KeyBytes = 16
+
+  override def apply(original: SparkPlan): SparkPlan = {
+    val plan = DeferredExchangeExec.restoreAll(original)
+    if (!Thinning.isOn(conf)) plan
+    else {
+      val thinned = new Pass(plan).thin(plan)
+      thinned.foreach {
+        case exchange: Exchange => Estimate.note(exchange)
+        case _ =>
+      }
+      thinned
+    }
+  }
+
+  final private class Pass(root: SparkPlan) {
+
+    /** Spark prunes partitions by a broadcast only while it is exactly the one that it planned. */
+    private val mayThinBroadcasts = !root.containsPattern(DYNAMIC_PRUNING_EXPRESSION)
+
+    /** AQE gives a stage to every use of the logical operator that it came from, and the others need all its rows. */
+    private lazy val usedTwice: AttributeSet =
+      AttributeSet(root.collectLeaves().flatMap(_.output).groupBy(_.exprId).values.filter(_.length > 1).flatten)
+
+    def thin(plan: SparkPlan): SparkPlan = {
+      val thinned = Thinning.of(plan).flatMap(thinTarget).getOrElse(plan)
+      thinned.mapChildren(thin)
+    }
+
+    private def thinTarget(thinning: Thinning): Option[SparkPlan] = {
+      val lineage = KeyLineage.of(thinning.target, thinning.targetKeys)
+      val path = lineage.take(lineage.lastIndexWhere(step => canThin(step.plan)) + 1)
+      val isSafe = path.nonEmpty && !path.last.plan.collectLeaves().exists(_.output.exists(usedTwice.contains))
+      val target = withoutSort(thinning.source) match {
+        case _ if !isSafe => None
+        case stage: QueryStageExec if stage.isMaterialized =>
+          semiJoin(path.last, stage, thinning.sourceKeys).map(join => rewrite(path, _.withNewChildren(Seq(join)), identity))
+        case source @ (_: QueryStageExec | _: Exchange | _: DeferredExchangeExec) =>
+          Some(rewrite(path, defer(_, Estimate.of(source).kept), defer(_, 1)))
+        case _ => None
+      }
+      target.map(side => thinning.join.withNewChildren(thinning.join.children.updated(1 - thinning.sourceIndex, side)))
+    }
+
+    private def canThin(plan: SparkPlan): Boolean = plan match {
+      case _: ShuffleExchangeExec | _: DeferredExchangeExec => true
+      case _: BroadcastExchangeExec => mayThinBroadcasts
+      case _ => false
+    }
+  }
+
+  private def withoutSort(plan: SparkPlan): SparkPlan = plan match {
+    case sort: SortExec => sort.child
+    case other => other
+  }
+
+  private def rewrite(path: Seq[Step], lowest: SparkPlan => SparkPlan, others: SparkPlan => SparkPlan): SparkPlan =
+    path.zip(path.tail).foldRight(lowest(path.last.plan)) { case ((parent, child), rewritten) =>
+      others(parent.plan.withNewChildren(parent.plan.children.updated(child.childIndex, rewritten)))
+    }
+
+  private def defer(plan: SparkPlan, kept: Double): SparkPlan = plan match {
+    case exchange: Exchange => DeferredExchangeExec(exchange).copy(kept = kept)
+    case deferred: DeferredExchangeExec => deferred.copy(kept = deferred.kept * kept)
+    case other => other
+  }
+
+  private def semiJoin(exchange: Step, source: QueryStageExec, sourceKeys: Seq[Expression]): Option[SparkPlan] = {
+    def join(keys: Seq[Expression], build: SparkPlan) =
+      BroadcastHashJoinExec(exchange.keys, keys, LeftSemi, BuildRight, None, exchange.plan.children.head, build)
+    val fits = Estimate.of(source).rows * KeyBytes * sourceKeys.length <= Thinning.mostBroadcastBytes(source)
+    val planned = source match {
+      case _: BroadcastQueryStageExec => Some(join(sourceKeys, source))
+      case _: ShuffleQueryStageExec if fits =>
+        val keys = keysOf(source, sourceKeys)
+        join(keys.output, keys).requiredChildDistribution.collectFirst { case BroadcastDistribution(mode) =>
+          join(keys.output, BroadcastExchangeExec(mode, keys))
+        }
+      case _ => None
+    }
+    planned.filter(Operators.replace(_).isRight)
+  }
+
+  /** AQE puts each stage in the place of the logical operator that it is linked to. This one must replace none. */
+  private def keysOf(source: SparkPlan, keys: Seq[Expression]): SparkPlan = {
+    val project = ProjectExec(keys.map(Alias(_, "key")()), source)
+    project.setTagValue(SparkPlan.LOGICAL_PLAN_TAG, LocalRelation(project.output: Seq[Attribute]))
+    project
+  }
+}
