@@ -8,7 +8,8 @@ class TpchSuite extends CeriumSuite {
     "with AQE" -> Seq("spark.sql.adaptive.enabled" -> "true"),
     "without AQE" -> Seq("spark.sql.adaptive.enabled" -> "false"),
     // Every table here is small enough to broadcast, while at a real scale most joins shuffle.
-    "without broadcasts" -> Seq("spark.sql.autoBroadcastJoinThreshold" -> "-1")
+    "without broadcasts" -> Seq("spark.sql.autoBroadcastJoinThreshold" -> "-1"),
+    "with thinned joins" -> Seq("spark.sql.autoBroadcastJoinThreshold" -> "2k", "spark.cerium.leastThinnedBytes" -> "0")
   )
 
   override protected def beforeAll(): Unit =
