@@ -39,11 +39,14 @@ object Thinning {
   }
 
   private def choose(join: BaseJoinExec): Option[Thinning] =
-    sourceSides(join.joinType).map(Thinning(join, _)).find { thinning =>
-      import thinning.{source, target}
-      Estimate.of(source).kept <= MostKept && Estimate.bytes(source) < Estimate.bytes(target) &&
-      target.collectLeaves().map(Estimate.bytes).sum >= join.conf.getConf(Settings.LeastThinnedBytes)
-    }
+    sourceSides(join.joinType)
+      .map(Thinning(join, _))
+      .filter(thinning => Estimate.of(thinning.source).kept <= MostKept)
+      .minByOption(thinning => Estimate.bytes(thinning.source))
+      .filter { thinning =>
+        val targetInput = thinning.target.collectLeaves().map(Estimate.bytes).sum
+        targetInput > Estimate.bytes(thinning.source) && targetInput >= join.conf.getConf(Settings.LeastThinnedBytes)
+      }
 
   /** The sides without a match in which the other side's rows count for nothing. */
   private def sourceSides(joinType: JoinType): Seq[Int] = joinType match {
