@@ -37,6 +37,7 @@ final case class CeriumScanExec(
   override def getStream: Option[SparkDataStream] = None
   override def inputRDDs(): Seq[RDD[InternalRow]] = Seq(execute())
   override protected def ownMetrics: Map[String, SQLMetric] = driverMetrics
+  override protected def holdsRows: Boolean = true
 
   override def translate(context: PlanContext): Either[Fallback, JValue] = for {
     schema <- Types.schema(output)
