@@ -2,14 +2,13 @@
 
 #include <libdeflate.h>
 #include <lz4.h>
-#include <snappy-c.h>
 #include <zstd.h>
+
+#include "parquet/snappy.h"
 
 static bool inflate_snappy(ce_pq_codecs *codecs, ce_reader stored, uint8_t *raw, size_t raw_bytes) {
     (void)codecs;
-    size_t filled = raw_bytes;
-    return snappy_uncompress((const char *)stored.at, stored.bytes_left, (char *)raw, &filled) == SNAPPY_OK &&
-           filled == raw_bytes;
+    return ce_snappy_decompress(stored, raw, raw_bytes);
 }
 
 /* A page may hold several gzip members. */
@@ -87,7 +86,7 @@ ce_status ce_pq_decompress(ce_pq_codecs *codecs, ce_pq_codec codec, ce_reader st
         CE_TRY(adopt(codecs, codecs->gzip = libdeflate_alloc_decompressor(), free_gzip, err));
     }
     if (codec == CE_PQ_ZSTD && !codecs->zstd) CE_TRY(adopt(codecs, codecs->zstd = ZSTD_createDCtx(), free_zstd, err));
-    CE_TRY(ce_pool_grow(codecs->pool, buffer, 0, raw_bytes, err));
+    CE_TRY(ce_pool_grow(codecs->pool, buffer, 0, raw_bytes + CE_SNAPPY_SPARE_BYTES, err));
     *out = (ce_reader){*buffer, raw_bytes};
     return formats[codec].inflate(codecs, stored, *buffer, raw_bytes) ? CE_OK
                                                                       : ce_corrupt(err, "a page does not decompress");

@@ -1,0 +1,10 @@
+/* snappy.h: decompresses Snappy, Spark's default codec, on which a scan spends most of its time. */
+#pragma once
+#include "base/bits.h"
+#include "base/reader.h"
+
+/* The output buffer needs this much room after the data. */
+enum { CE_SNAPPY_SPARE_BYTES = 1280 };
+
+/* `stored` is followed by slack. False unless it is well formed and holds exactly `raw_bytes`. */
+bool ce_snappy_decompress(ce_reader stored, uint8_t *raw, size_t raw_bytes);
