@@ -36,7 +36,7 @@ SELECT * FROM t WHERE id = (SELECT id FROM t WHERE k = 1);
 -- case: no partitions
 CREATE TABLE p (id bigint, k int) USING parquet PARTITIONED BY (k);
 SELECT count(*) FROM p;
-SELECT k, count(*) FROM p GROUP BY k ORDER BY 2;
+SELECT k, count(*) FROM p GROUP BY k UNION ALL SELECT k, id FROM t WHERE id = 1 ORDER BY 2;
 SELECT count(*) FROM (SELECT * FROM p ORDER BY id LIMIT 2);
 SELECT t.id FROM t LEFT JOIN p USING (id) WHERE t.id < 3;
 SELECT id FROM p UNION ALL SELECT id FROM t WHERE id < 3;
@@ -45,7 +45,7 @@ SELECT id FROM p UNION ALL SELECT id FROM t WHERE id < 3;
 -- fallback: Window runs on Spark: the operator is not supported
 SELECT k, n FROM (SELECT k, rank() OVER (PARTITION BY k ORDER BY id) AS n FROM t) ORDER BY n DESC, k LIMIT 9;
 -- fallback: type ARRAY<BIGINT> is not supported
-SELECT k, sort_array(collect_list(id)) FROM t GROUP BY k;
+SELECT array(id) AS a, k FROM t WHERE id < 9 ORDER BY a;
 -- fallback: type STRING COLLATE UTF8_LCASE is not supported
 SELECT count(*) FROM t GROUP BY s COLLATE UTF8_LCASE;
 -- fallback: it does not feed a hash join

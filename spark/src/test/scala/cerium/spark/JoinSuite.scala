@@ -17,7 +17,7 @@ class JoinSuite extends TwoTables {
 
   for (kind <- Seq("inner", "left", "right", "full", "left semi", "left anti", "existence"))
     test(s"a shuffled $kind join builds its smaller side") {
-      val sides = Seq(("big", "small", BuildRight), ("small", "big", BuildLeft))
+      val sides = Seq(("big", "small", BuildRight), ("(SELECT k, v FROM small)", "big", BuildLeft))
       for ((left, right, built) <- sides; (condition, hint) <- conditions.zip(Seq("MERGE(r)", "SHUFFLE_HASH(r)"))) {
         val plan = withConf(noBroadcasts)(assertSameAsSpark(query(kind, left, right, hint, condition)))
         assert(theJoin(plan).nodeName == "CeriumHashJoin")

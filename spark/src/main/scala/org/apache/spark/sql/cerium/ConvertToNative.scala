@@ -24,7 +24,7 @@ object ConvertToNative extends Rule[SparkPlan] {
 
   override def apply(plan: SparkPlan): SparkPlan = {
     val converted = convertStage(plan)
-    if (conf.getConf(Settings.RequireNative)) converted.foreach(requireNative)
+    if (conf.getConf(Settings.RequireNative)) converted.foreachUp(requireNative) // Causes lie below their effects.
     converted
   }
 
