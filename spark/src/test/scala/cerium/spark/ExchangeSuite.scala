@@ -136,10 +136,10 @@ class ExchangeSuite extends ShuffleTests {
   test("dynamic partition pruning shares the join's broadcast") {
     withoutCerium(spark.sql("CREATE TABLE facts USING parquet PARTITIONED BY (p) AS SELECT id, id % 10 AS p FROM big"))
     withAndWithoutAqe {
-      val plan = assertSameAsSpark("SELECT f.id FROM facts f JOIN small d ON f.p = d.id WHERE d.id * 2 < 6 AND d.s < 'z'")
-      assert(count(plan, "SubqueryBroadcast") == 1 && count(plan, "ReusedExchange") == 1, plan)
+      val plan = assertSameAsSpark("SELECT /*+ BROADCAST(d) */ f.id FROM facts f JOIN small d ON f.p = d.id WHERE length(d.s) < 3 AND d.s < 'z'")
+      assert(count(plan, "SubqueryBroadcast") == 1 && count(plan, "ReusedExchange") == 1)
       assert(metric(plan, "CeriumScan", "numPartitions") == 3)
-      assertSameAsSpark("SELECT count(*) FROM facts f JOIN small d ON f.p = d.id WHERE d.id * 2 > 99 AND d.s < 'z'")
+      assertSameAsSpark("SELECT /*+ BROADCAST(d) */ count(*) FROM facts f JOIN small d ON f.p = d.id WHERE length(d.s) > 40 AND d.s < 'z'")
     }
   }
 }

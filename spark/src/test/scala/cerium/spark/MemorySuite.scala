@@ -16,12 +16,12 @@ import cerium.spark.compare.Outcome
 
 /** Spark's operators and the engine compete for a small off-heap pool. */
 class MemorySuite extends TwoTables {
-  override protected def bigRows: Int = 600000
+  override protected def bigRows: Int = 210000
 
   override protected def sparkConf: SparkConf = super.sparkConf
     .set("spark.memory.offHeap.enabled", "true")
-    .set("spark.memory.offHeap.size", "24m")
-    .set("spark.buffer.pageSize", "256k")
+    .set("spark.memory.offHeap.size", "8m")
+    .set("spark.buffer.pageSize", "128k")
     .set("spark.sql.shuffle.partitions", "2")
     .set("spark.unsafe.exceptionOnMemoryLeak", "true")
 
@@ -64,7 +64,8 @@ class MemorySuite extends TwoTables {
         .sortWithinPartitions("pair")
         .selectExpr("s", "monotonically_increasing_id() AS place")
         .sortWithinPartitions("s", "place")
-        .selectExpr("sum(hash(s, place, monotonically_increasing_id()))"))
+        .selectExpr("hash(s, place, monotonically_increasing_id()) AS h")
+        .selectExpr("sum(h)"))
     assert(count(plan, "SortExec") == 1 && count(plan, "CeriumSort") == 2)
     assert(metric(plan, "CeriumSort", "spillSize") > 0)
     assertAllFreed()
@@ -72,12 +73,12 @@ class MemorySuite extends TwoTables {
 
   test("nothing outlives a query that stops early or fails") {
     assert(spark.table("big").sortWithinPartitions("s").rdd.take(1).length == 1)
-    assertSameError(spark.sql("SELECT big.id / (small.id - 140001) AS q FROM big JOIN small USING (k) SORT BY q"), "DIVIDE_BY_ZERO")
+    assertSameError(spark.sql("SELECT big.id / (small.id % 1000) AS q FROM big JOIN small USING (k) SORT BY q"), "DIVIDE_BY_ZERO")
     assertAllFreed()
   }
 
   test("an exception below the engine reaches Spark unchanged") {
-    val fails = udf((id: Long) => if (id == 150000) throw new IllegalStateException("from the UDF") else id)
+    val fails = udf((id: Long) => if (id == 50000) throw new IllegalStateException("from the UDF") else id)
     val error = assertSameError(spark.table("big").select(fails(col("id")).as("n")).sortWithinPartitions("n"), "FAILED_EXECUTE_UDF", requireNative = false)
     assert(error.getCause.getMessage == "from the UDF")
     assertAllFreed()
@@ -103,7 +104,7 @@ class MemorySuite extends TwoTables {
     assertAllFreed()
     MemorySuite.leftOver.forEach { case (first, rest) =>
       val firstId = first.getLong(0)
-      assert(firstId % 200000 == 0 && rest.map(_.getLong(0)).zipWithIndex.forall { case (id, i) => id == firstId + i + 1 })
+      assert(firstId % (bigRows / 3) == 0 && rest.map(_.getLong(0)).zipWithIndex.forall { case (id, i) => id == firstId + i + 1 })
     }
   }
 

@@ -31,6 +31,7 @@ final class Pipeline(
     expressions: Array[Byte],
     @transient val inputs: RDD[NativeInput])
     extends Serializable {
+  val taskCount: Int = inputs.getNumPartitions
 
   def run[T: ClassTag](consume: NativeTask => Iterator[T]): RDD[T] =
     inputs.mapPartitionsWithIndexInternal { (partition, own) =>

@@ -29,7 +29,7 @@ object PlanCache {
 
   def acquire(pipeline: Pipeline, context: TaskContext): OpenPlan = synchronized {
     Library.require()
-    def open = new OpenPlan(Native.openPlan(pipeline.json, new StorageMemory), context.numPartitions())
+    def open = new OpenPlan(Native.openPlan(pipeline.json, new StorageMemory), pipeline.taskCount)
     val plan = plans.getOrElseUpdate(Key(pipeline.id, context.stageId()), open)
     plan.users += 1
     plan
