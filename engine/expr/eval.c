@@ -88,7 +88,7 @@ static ce_status eval_each(ce_expr *const *exprs, size_t count, const ce_batch *
             CE_TRY(ce_eval(&frame, exprs[i], NULL, &results[i]));
         }
     }
-    return ce_frame_close(&frame);
+    return frame.failed_row == SIZE_MAX ? CE_OK : CE_FAILED;
 }
 
 ce_status ce_expr_eval(ce_expr *expr, const ce_batch *batch, ce_arena *arena, ce_vector *out, ce_error *err) {

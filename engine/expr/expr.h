@@ -24,7 +24,8 @@ CE_CHECKED ce_status ce_expr_eval(ce_expr *expr, const ce_batch *batch, ce_arena
 /* The same for a list, as a dense batch. Each input column is gathered, and each common subtree computed, once. */
 CE_CHECKED ce_status ce_exprs_eval(ce_expr *const *exprs, size_t count, const ce_batch *batch, ce_arena *arena,
                                    ce_batch *out, ce_error *err);
-/* The batch with its selection narrowed to the rows where `predicate` is true. `out` may be `batch`. */
+/* The batch with its selection narrowed to the rows where `predicate` is true. `out` may be `batch`.
+ * After a failure, `out` holds the rows that passed before the one at fault, which may be all that a limit wants. */
 CE_CHECKED ce_status ce_expr_filter(ce_expr *predicate, const ce_batch *batch, ce_arena *arena, ce_batch *out,
                                     ce_error *err);
 /* Sets used[c] for each column c that the tree reads. */

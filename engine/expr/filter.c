@@ -17,9 +17,10 @@ static ce_status narrow(ce_batch *batch, ce_rows passed, ce_arena *arena, ce_err
     return CE_OK;
 }
 
-/* Applies conjuncts from *next on, until so few rows are left that the rest should work on those alone. */
-static ce_status apply_some(ce_expr *const *conjuncts, size_t count, size_t *next, ce_batch *batch, ce_arena *arena,
-                            ce_error *err) {
+/* Applies conjuncts from *next on, until so few rows are left that the rest should work on those alone. If a row fails,
+ * the batch ends before it. */
+static ce_status apply_some(ce_expr *const *conjuncts, size_t count, size_t *next, ce_batch *batch, bool *row_failed,
+                            ce_arena *arena, ce_error *err) {
     ce_frame frame;
     CE_TRY(ce_frame_open(&frame, conjuncts + *next, count - *next, batch, arena, err));
     ce_rows passed = NULL;
@@ -32,16 +33,22 @@ static ce_status apply_some(ce_expr *const *conjuncts, size_t count, size_t *nex
         CE_TRY(ce_rows_and(&frame, passed, holds, &passed));
         survivors = ce_rows_count(&frame, passed);
     } while (*next < count && !narrowing_pays(conjuncts[*next], survivors, batch->rows));
-    CE_TRY(ce_frame_close(&frame));
-    return survivors < batch->rows ? narrow(batch, passed, arena, err) : CE_OK;
+    *row_failed |= frame.failed_row < batch->rows;
+    batch->rows = CE_MIN(batch->rows, frame.failed_row);
+    return survivors < frame.rows ? narrow(batch, passed, arena, err) : CE_OK;
 }
 
 ce_status ce_expr_filter(ce_expr *predicate, const ce_batch *batch, ce_arena *arena, ce_batch *out, ce_error *err) {
+    ce_batch rest = *batch;
+    out->rows = 0;
     if (predicate->type->kind != CE_BOOLEAN) return ce_bad_plan(err, "a condition must be a boolean");
     const bool conjunction = predicate->form == CE_EXPR_CALL && strcmp(predicate->name, "and") == 0;
     ce_expr *const *conjuncts = conjunction ? predicate->args : &predicate;
     const size_t count = conjunction ? predicate->arg_count : 1;
-    *out = *batch;
-    for (size_t next = 0; next < count && out->rows > 0;) CE_TRY(apply_some(conjuncts, count, &next, out, arena, err));
-    return CE_OK;
+    bool row_failed = false;
+    for (size_t next = 0; next < count && rest.rows > 0;) {
+        CE_TRY(apply_some(conjuncts, count, &next, &rest, &row_failed, arena, err));
+    }
+    *out = rest;
+    return row_failed ? CE_FAILED : CE_OK;
 }

@@ -22,11 +22,8 @@ typedef struct {
 
 CE_CHECKED ce_status ce_frame_open(ce_frame *frame, ce_expr *const *exprs, size_t count, const ce_batch *batch,
                                    ce_arena *arena, ce_error *err);
-/* Fails if a row did. */
-CE_CHECKED static inline ce_status ce_frame_close(const ce_frame *frame) {
-    return frame->failed_row == SIZE_MAX ? CE_OK : CE_FAILED;
-}
 
+/* A row that fails does not fail these: the frame's owner looks at `failed_row` when it is done. */
 CE_CHECKED ce_status ce_eval(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out);
 /* As ce_eval, but the result is flat or constant. */
 CE_CHECKED ce_status ce_eval_plain(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out);

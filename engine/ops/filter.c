@@ -5,15 +5,21 @@ typedef struct {
     ce_op *input;
     ce_expr *condition;
     ce_batch batch;
+    const ce_batch *failing; /* Input whose error is put off until a row past the good ones is asked for. */
 } filter_op;
 
 static ce_status filter_next(ce_op *op, const ce_batch **out, ce_error *err) {
     filter_op *filter = (filter_op *)op;
+    if (filter->failing) return ce_expr_filter(filter->condition, filter->failing, &op->scratch, &filter->batch, err);
     do {
         ce_arena_reset(&op->scratch);
         CE_TRY(ce_op_next(filter->input, out, err));
         if (!*out) return CE_OK;
-        CE_TRY(ce_expr_filter(filter->condition, *out, &op->scratch, &filter->batch, err));
+        if (ce_expr_filter(filter->condition, *out, &op->scratch, &filter->batch, err) != CE_OK) {
+            if (filter->batch.rows == 0) return CE_FAILED;
+            filter->failing = *out;
+            ce_error_reset(err);
+        }
     } while (filter->batch.rows == 0);
     *out = &filter->batch;
     return CE_OK;

@@ -96,9 +96,9 @@ object CeriumScanExec extends PredicateHelper {
   def from(scan: FileSourceScanExec): Either[Fallback, CeriumScanExec] =
     create(scan, scan.output, scan.dataFilters.filterNot(Expressions.canFail).filter(translates(_, scan)))
 
-  /** A scan that takes the place of its filter too, if it can. */
+  /** A scan that takes the place of its filter too, unless that could fail on rows which a limit never asks for. */
   def from(filter: FilterExec, scan: FileSourceScanExec): Option[CeriumScanExec] =
-    if (!filter.condition.deterministic || !translates(filter.condition, scan)) None
+    if (Expressions.canFail(filter.condition) || !translates(filter.condition, scan)) None
     else create(scan, filter.output, splitConjunctivePredicates(filter.condition)).toOption
 
   private def translates(predicate: Expression, scan: FileSourceScanExec): Boolean =

@@ -31,7 +31,7 @@ object ConvertToNative extends Rule[SparkPlan] {
   def convertStage(stage: SparkPlan): SparkPlan = {
     val plan = DeferredExchangeExec.restoreAll(stage)
     if (!conf.getConf(Settings.Enabled) || plan.exists(_.logicalLink.exists(_.isStreaming))) plan
-    else convert(convertPruningBroadcasts(plan), Needs())
+    else convert(LateEvaluation(convertPruningBroadcasts(plan)), Needs())
   }
 
   private def requireNative(plan: SparkPlan): Unit = plan.getTagValue(FallbackTag).foreach { fallback =>
