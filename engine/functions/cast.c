@@ -1,6 +1,8 @@
 /* cast.c: casts among booleans and numbers. Integers go by way of long, and floats by way of double, which loses
  * nothing and leaves a loop for each target rather than for each pair. */
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "functions/decimal.h"
@@ -140,6 +142,48 @@ static ce_status decimal_to_floating(ce_call *call) {
 
 static ce_status to_decimal(ce_call *call) { return ce_decimal_rescale(call, call->args[0].type->scale); }
 
+/* Java reads a double as the shortest decimal that gives it back, so 1.005 is a tie although the double is less. */
+static ce_wide shortest_decimal(double value, int *exponent) {
+    char text[32];
+    int digits = DBL_DIG;
+    do {
+        snprintf(text, sizeof text, "%.*e", digits - 1, value);
+    } while (strtod(text, NULL) != value && ++digits <= DBL_DECIMAL_DIG);
+    ce_wide result = {.negative = value < 0};
+    const char *at = text;
+    for (; *at != 'e'; at++)
+        result.low = *at >= '0' && *at <= '9' ? result.low * 10 + (unsigned)(*at - '0') : result.low;
+    *exponent = (int)strtol(at + 1, NULL, 10) - (digits - 1);
+    return result;
+}
+
+static bool round_double(double value, const ce_type *type, ce_int128 *out) {
+    const double scaled = value * (double)ce_power_of_ten(type->scale), nearest = rint(scaled);
+    /* Away from a tie, neither this product's error nor the choice of digits can change the result. */
+    if (0.5 - fabs(scaled - nearest) > fabs(scaled) * 0x1p-49)
+        return ce_wide_to_decimal((ce_wide){0, (uint64_t)fabs(nearest), nearest < 0}, type->precision, out);
+    int exponent;
+    const ce_wide digits = shortest_decimal(value, &exponent);
+    return ce_wide_to_decimal(ce_wide_shift(digits, exponent + type->scale), type->precision, out);
+}
+
+/* NaN and the infinities become null even under ANSI. */
+static ce_status floating_to_decimal(ce_call *call) {
+    const double *values;
+    CE_TRY(as_doubles(call, &values));
+    ce_int128 *out = ce_call_output(call, sizeof *out);
+    if (!out) return CE_FAILED;
+    for (size_t i = 0; i < call->rows; i++) {
+        out[i] = 0;
+        if (!isfinite(values[i])) {
+            CE_TRY(ce_call_set_null(call, i));
+        } else if (!round_double(values[i], call->result.type, &out[i])) {
+            CE_TRY(ce_call_overflow(call, i));
+        }
+    }
+    return ce_decimal_return_wide(call);
+}
+
 static ce_status to_boolean(ce_call *call) {
     uint8_t *out = ce_call_output(call, 1);
     if (!out) return CE_FAILED;
@@ -156,6 +200,7 @@ const ce_function ce_cast_functions[] = {
     {"cast", {CE_FLOATS}, CE_FLOATS, .run = floating_to_floating},
     {"cast", {DECIMAL}, CE_FLOATS, .run = decimal_to_floating},
     {"cast", {WHOLE | DECIMAL}, DECIMAL, .run = to_decimal, .overflow = CE_DECIMAL_OVERFLOW},
+    {"cast", {CE_FLOATS}, DECIMAL, .run = floating_to_decimal, .overflow = CE_DECIMAL_OVERFLOW},
     {"cast", {WHOLE | DECIMAL | CE_FLOATS}, CE_KIND(CE_BOOLEAN), .run = to_boolean},
     {0},
 };

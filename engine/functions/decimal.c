@@ -68,32 +68,14 @@ ce_status ce_decimal_return(ce_call *call, const ce_vector *values, unsigned bit
     return CE_OK;
 }
 
-static ce_wide wide_at(const ce_vector *vector, size_t row) {
-    return ce_wide_of(ce_integer_at(vector->values, vector->width, ce_vector_slot(vector, row)));
-}
-
-ce_status ce_decimal_exact(ce_call *call, ce_exact_operation *operation, ce_scales scales) {
-    const ce_type *type = call->result.type;
-    const ce_uint128 limit = ce_power_of_ten(type->kind == CE_DECIMAL ? type->precision : CE_MAX_DIGITS);
-    ce_int128 *values = ce_call_output(call, sizeof *values);
-    if (!values) return CE_FAILED;
-    for (size_t i = 0; i < call->rows; i++) {
-        values[i] = 0;
-        if (!ce_valid(call->result.validity, i)) continue;
-        ce_wide left = wide_at(&call->args[0], i), right = wide_at(&call->args[call->arg_count - 1], i);
-        if (operation(&left, &right, scales) && !left.high && left.low < limit) {
-            values[i] = left.negative ? -(ce_int128)left.low : (ce_int128)left.low;
-        } else {
-            CE_TRY(ce_call_overflow(call, i));
-        }
-    }
-    if (type->kind == CE_DECIMAL)
-        return ce_decimal_return(call, &call->result, ce_measure_bits(&call->result, call->rows));
-    return ce_vector_resize(&call->result, call->rows, ce_type_width(type), call->frame->arena, &call->result,
+ce_status ce_decimal_return_wide(ce_call *call) {
+    ce_vector *result = &call->result;
+    if (result->type->kind == CE_DECIMAL) return ce_decimal_return(call, result, ce_measure_bits(result, call->rows));
+    return ce_vector_resize(result, call->rows, ce_type_width(result->type), call->frame->arena, result,
                             call->frame->err);
 }
 
-static bool shift(ce_wide *left, ce_wide *right, ce_scales scales) {
+CE_SCALAR ce_wide shift(ce_wide left, ce_wide right, ce_scales scales) {
     (void)right;
     return ce_wide_shift(left, scales.result - scales.left);
 }

@@ -24,14 +24,34 @@ bool ce_bits_fit(unsigned bits, const ce_type *decimal);
 CE_CHECKED ce_status ce_to_lanes(ce_call *call, const ce_vector *vector, unsigned exponent, ce_vector *out);
 /* Makes the result of a flat vector's values, which the caller knows to fit its type. */
 CE_CHECKED ce_status ce_decimal_return(ce_call *call, const ce_vector *values, unsigned bits);
+/* Narrows a result that was written 16 bytes wide, as far as its values allow. */
+CE_CHECKED ce_status ce_decimal_return_wide(ce_call *call);
 
 typedef struct {
     int left, right, result;
 } ce_scales;
-/* Replaces *left with the result, at the result's scale. False if that exceeds 256 bits. */
-typedef bool ce_exact_operation(ce_wide *left, ce_wide *right, ce_scales scales);
+/* Gives the result at the result's scale. */
+typedef ce_wide ce_exact_operation(ce_wide left, ce_wide right, ce_scales scales);
+
+CE_INLINE ce_wide ce_wide_at(const ce_vector *vector, size_t row) {
+    return ce_wide_of(ce_integer_at(vector->values, vector->width, vector->encoding == CE_FLAT ? row : 0));
+}
+
 /* Applies `operation` to each row of one or two arguments. Results beyond the type's precision overflow. */
-CE_CHECKED ce_status ce_decimal_exact(ce_call *call, ce_exact_operation *operation, ce_scales scales);
+CE_CHECKED CE_INLINE ce_status ce_decimal_exact(ce_call *call, ce_exact_operation *operation, ce_scales scales) {
+    const ce_type *type = call->result.type;
+    const unsigned precision = type->kind == CE_DECIMAL ? type->precision : CE_MAX_DIGITS;
+    const ce_vector left = call->args[0], right = call->args[call->arg_count - 1];
+    ce_int128 *values = ce_call_output(call, sizeof *values);
+    if (!values) return CE_FAILED;
+    for (size_t i = 0; i < call->rows; i++) {
+        values[i] = 0;
+        if (!ce_valid(call->result.validity, i)) continue;
+        const ce_wide result = operation(ce_wide_at(&left, i), ce_wide_at(&right, i), scales);
+        if (!ce_wide_to_decimal(result, precision, &values[i])) CE_TRY(ce_call_overflow(call, i));
+    }
+    return ce_decimal_return_wide(call);
+}
 
 /* The kernel that converts an integer or decimal argument, read at `scale`, to the result's type. */
 CE_CHECKED ce_status ce_decimal_rescale(ce_call *call, int scale);

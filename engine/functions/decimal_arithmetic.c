@@ -1,6 +1,4 @@
 /* decimal_arithmetic.c: operators on decimals, and the conversions that Spark's optimiser puts around their sums. */
-#include <stdlib.h>
-
 #include "functions/decimal.h"
 #include "functions/scalars.h"
 
@@ -15,76 +13,61 @@ CE_SCALAR uint64_t subtract_lane(uint64_t a, uint64_t b, CE_FAULT) { return a - 
 CE_SCALAR uint64_t multiply_lane(uint64_t a, uint64_t b, CE_FAULT) { return a * b; }
 
 /* Brings both to the larger scale, and returns it. */
-static int align(ce_wide *left, ce_wide *right, ce_scales scales) {
-    ce_wide_shift(scales.left < scales.right ? left : right, abs(scales.left - scales.right));
+CE_INLINE int align(ce_wide *left, ce_wide *right, ce_scales scales) {
+    *left = ce_wide_scale_up(*left, scales.right - scales.left);
+    *right = ce_wide_scale_up(*right, scales.left - scales.right);
     return CE_MAX(scales.left, scales.right);
 }
 
-static bool add_exact(ce_wide *left, ce_wide *right, ce_scales scales) {
-    const int scale = align(left, right, scales);
-    ce_wide_add(left, right);
-    return ce_wide_shift(left, scales.result - scale);
+CE_SCALAR ce_wide add_exact(ce_wide left, ce_wide right, ce_scales scales) {
+    const int scale = align(&left, &right, scales);
+    return ce_wide_shift(ce_wide_add(left, right), scales.result - scale);
 }
 
-static bool subtract_exact(ce_wide *left, ce_wide *right, ce_scales scales) {
-    right->negative ^= true;
+CE_SCALAR ce_wide subtract_exact(ce_wide left, ce_wide right, ce_scales scales) {
+    right.negative ^= true;
     return add_exact(left, right, scales);
 }
 
-static bool multiply_exact(ce_wide *left, ce_wide *right, ce_scales scales) {
-    left->negative ^= right->negative;
-    return ce_wide_multiply(left, right->low) && ce_wide_shift(left, scales.result - scales.left - scales.right);
+CE_SCALAR ce_wide multiply_exact(ce_wide left, ce_wide right, ce_scales scales) {
+    left.negative ^= right.negative;
+    return ce_wide_shift(ce_wide_multiply(left, right.low), scales.result - scales.left - scales.right);
 }
 
-/* A dividend beyond 256 bits, over a divisor of at most 128, is beyond any precision. */
-static bool divide_exact(ce_wide *left, ce_wide *right, ce_scales scales) {
+/* A dividend that stops at 2^255, over a divisor of at most 2^127, still gives more than any precision holds. */
+CE_SCALAR ce_wide divide_exact(ce_wide left, ce_wide right, ce_scales scales) {
     const int exponent = scales.result - scales.left + scales.right;
-    if (!ce_wide_shift(exponent < 0 ? right : left, abs(exponent))) return false;
-    ce_wide_divide_rounding(left, right);
-    return true;
+    return ce_wide_divide_rounding(ce_wide_scale_up(left, exponent), ce_wide_scale_up(right, -exponent));
 }
 
-static bool integral_divide_exact(ce_wide *left, ce_wide *right, ce_scales scales) {
-    ce_wide remainder;
-    align(left, right, scales);
-    ce_wide_divide(left, right, &remainder);
-    return true;
+CE_SCALAR ce_wide integral_divide_exact(ce_wide left, ce_wide right, ce_scales scales) {
+    align(&left, &right, scales);
+    return ce_wide_divide(left, right);
 }
 
-static void reduce(ce_wide *value, const ce_wide *divisor) {
-    ce_wide quotient = *value;
-    ce_wide_divide(&quotient, divisor, value);
+CE_SCALAR ce_wide remainder_exact(ce_wide left, ce_wide right, ce_scales scales) {
+    const int scale = align(&left, &right, scales);
+    return ce_wide_shift(ce_wide_remainder(left, right), scales.result - scale);
 }
 
-static bool remainder_exact(ce_wide *left, ce_wide *right, ce_scales scales) {
-    const int scale = align(left, right, scales);
-    reduce(left, right);
-    return ce_wide_shift(left, scales.result - scale);
+CE_SCALAR ce_wide pmod_exact(ce_wide left, ce_wide right, ce_scales scales) {
+    const int scale = align(&left, &right, scales);
+    ce_wide rest = ce_wide_remainder(left, right);
+    if (rest.negative && !ce_wide_is_zero(rest)) rest = ce_wide_remainder(ce_wide_add(rest, right), right);
+    return ce_wide_shift(rest, scales.result - scale);
 }
 
-static bool pmod_exact(ce_wide *left, ce_wide *right, ce_scales scales) {
-    const int scale = align(left, right, scales);
-    reduce(left, right);
-    if (left->negative && !ce_wide_is_zero(left)) {
-        ce_wide_add(left, right);
-        reduce(left, right);
-    }
-    return ce_wide_shift(left, scales.result - scale);
-}
-
-static bool negate_exact(ce_wide *left, ce_wide *right, ce_scales scales) {
+CE_SCALAR ce_wide negate_exact(ce_wide left, ce_wide right, ce_scales scales) {
     (void)right, (void)scales;
-    left->negative ^= true;
-    return true;
+    return (ce_wide){left.high, left.low, !left.negative};
 }
 
-static bool abs_exact(ce_wide *left, ce_wide *right, ce_scales scales) {
+CE_SCALAR ce_wide abs_exact(ce_wide left, ce_wide right, ce_scales scales) {
     (void)right, (void)scales;
-    left->negative = false;
-    return true;
+    return (ce_wide){left.high, left.low, false};
 }
 
-static ce_status exactly(ce_call *call, ce_exact_operation *operation) {
+CE_INLINE ce_status exactly(ce_call *call, ce_exact_operation *operation) {
     const int right_scale = call->args[call->arg_count - 1].type->scale;
     return ce_decimal_exact(call, operation,
                             (ce_scales){call->args[0].type->scale, right_scale, call->result.type->scale});

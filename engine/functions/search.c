@@ -5,18 +5,27 @@
 #ifdef __AVX2__
 #include <immintrin.h>
 
-/* Tests 32 positions at once for the needle's first and last bytes. Strings are too short to repay memmem's set-up. */
+/* Which of 32 positions agree with the needle in its byte at `offset`. */
+CE_INLINE __m256i holds(const uint8_t *at, ce_text needle, size_t offset) {
+    return _mm256_cmpeq_epi8(_mm256_set1_epi8((char)needle.at[offset]),
+                             _mm256_loadu_si256((const void *)(at + offset)));
+}
+
+CE_INLINE uint64_t likely_starts(const uint8_t *at, ce_text needle) {
+    const size_t last = ce_text_size(needle) - 1;
+    return (uint32_t)_mm256_movemask_epi8(holds(at, needle, 0) & holds(at, needle, last / 2) & holds(at, needle, last));
+}
+
+/* Tests 64 positions at once for three of the needle's bytes, so that most strings take one step and no unpredictable
+ * branch. They are too short to repay memmem's set-up. */
 CE_INLINE const uint8_t *find(ce_text text, ce_text needle) {
     const size_t size = ce_text_size(needle);
     if (size == 0) return text.at;
-    const __m256i first = _mm256_set1_epi8((char)needle.at[0]), last = _mm256_set1_epi8((char)needle.end[-1]);
     const uint8_t *at = text.at;
-    for (ptrdiff_t starts = text.end - at - (ptrdiff_t)size + 1; starts > 0; starts -= 32, at += 32) {
-        const __m256i firsts = _mm256_cmpeq_epi8(first, _mm256_loadu_si256((const void *)at));
-        const __m256i lasts = _mm256_cmpeq_epi8(last, _mm256_loadu_si256((const void *)(at + size - 1)));
-        uint32_t hits = (uint32_t)_mm256_movemask_epi8(_mm256_and_si256(firsts, lasts));
-        for (hits = _bzhi_u32(hits, (unsigned)CE_MIN(starts, 32)); hits; hits &= hits - 1) {
-            const uint8_t *found = at + __builtin_ctz(hits);
+    for (ptrdiff_t starts = text.end - at - (ptrdiff_t)size + 1; starts > 0; starts -= 64, at += 64) {
+        uint64_t hits = likely_starts(at, needle) | likely_starts(at + 32, needle) << 32;
+        for (hits = _bzhi_u64(hits, (unsigned)CE_MIN(starts, 64)); hits; hits &= hits - 1) {
+            const uint8_t *found = at + __builtin_ctzll(hits);
             if (memcmp(found, needle.at, size) == 0) return found;
         }
     }

@@ -2,12 +2,14 @@
 #include "functions/scalars.h"
 #include "functions/text.h"
 
+#define HIGH_BITS UINT64_C(0x8080808080808080)
+
 /* Moves past up to `limit` characters, and returns how many. The last may be cut short. */
 CE_INLINE int64_t skip_chars(ce_text *text, int64_t limit) {
     int64_t count = 0;
     while (count < limit && text->at < text->end) {
         const size_t size = ce_text_size(*text);
-        const bool ascii = !(ce_load64(text->at) & UINT64_C(0x8080808080808080));
+        const bool ascii = !(ce_load64(text->at) & HIGH_BITS);
         const size_t chars = ascii ? CE_MIN(CE_MIN(size, 8U), (size_t)(limit - count)) : 1;
         text->at += ascii ? chars : CE_MIN(ce_char_bytes(*text->at), size);
         count += (int64_t)chars;
@@ -30,6 +32,10 @@ static ce_status length(ce_call *call) {
 
 /* Positions count from 1, or back from the end. One before the string's start still uses up length. */
 CE_SCALAR ce_string substring(ce_text text, int64_t position, int64_t chars) {
+    const bool ascii_head = !(ce_load64(text.at) & HIGH_BITS);
+    if (ascii_head && position > 0 && chars >= 0 && position + chars <= (int64_t)CE_MIN(ce_text_size(text), 8U) + 1) {
+        return ce_string_of(text.at + position - 1, (uint32_t)chars);
+    }
     const int64_t start = position < 0 ? count_chars(text) + position : CE_MAX(position - 1, 0);
     skip_chars(&text, start);
     const uint8_t *first = text.at;

@@ -2,7 +2,7 @@
 #pragma once
 #include "expr/function.h"
 
-/* At least 32 bytes past `end` may be read (see CE_SLACK_BYTES). */
+/* CE_SLACK_BYTES past `end` may be read. */
 typedef struct {
     const uint8_t *at, *end;
 } ce_text;

@@ -8,12 +8,12 @@ import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
 /** A function of the engine's.
-  *
-  * @param args
-  *   if the call can raise an error, the expression's own children, so that [[SparkErrors]] can replay it
-  * @param checksSum
-  *   a null in the first argument stands for a sum that overflowed, and is an error
-  */
+ *
+ *  @param args
+ *   if the call can raise an error, the expression's own children, so that [[SparkErrors]] can replay it
+ *  @param checksSum
+ *   a null in the first argument stands for a sum that overflowed, and is an error
+ */
 final private[cerium] case class Call(
     name: String,
     args: Seq[Expression],
@@ -97,6 +97,10 @@ private[cerium] object Functions {
     case Concat(parts) if parts.nonEmpty => Call("concat", parts)
     case DateAdd(date, days) => Call("date_add", Seq(date, Cast(days, IntegerType)))
     case DateSub(date, days) => Call("date_sub", Seq(date, Cast(days, IntegerType)))
+
+    case XxHash64(values, seed) => Call("xxhash64", Literal(seed) +: values)
+    // A filter from a subquery is in the current format. A literal one need not be.
+    case BloomFilterMightContain(filter, value) if !filter.foldable => Call("might_contain", Seq(value, filter))
   }
 
   /** A call that cannot fault is the same in every mode, and the engine may then run it on any row. */
@@ -118,8 +122,8 @@ private[cerium] object Functions {
   }
 
   /** Spark must raise the error for a misplaced escape. And since it reads invalid UTF-8 as U+FFFD, a pattern that
-    * holds one matches bytes other than its own.
-    */
+   *  holds one matches bytes other than its own.
+   */
   private def isPlainPattern(pattern: String, escape: Char): Boolean = {
     val chars = pattern.iterator
     def escapesWell = chars.nextOption().exists(next => next == '%' || next == '_' || next == escape)

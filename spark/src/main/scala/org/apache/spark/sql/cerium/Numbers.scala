@@ -4,8 +4,8 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types._
 
 /** What the types alone tell of arithmetic and numeric casts: whether the engine matches Spark, and whether any value
-  * can fault, which is to overflow or to be a zero divisor.
-  */
+ *  can fault, which is to overflow or to be a zero divisor.
+ */
 private[cerium] object Numbers {
 
   /** Java refuses a remainder whose quotient has more digits than Spark's context allows. */
@@ -22,8 +22,8 @@ private[cerium] object Numbers {
   }
 
   def castsExactly(cast: Cast): Boolean = (cast.child.dataType, cast.dataType) match {
-    // The result follows the digits of Double.toString, which differ between Java versions.
-    case (FloatType | DoubleType, _: DecimalType) => false
+    // The result follows the digits of Double.toString. Beyond these bounds they differ between Java versions.
+    case (FloatType | DoubleType, to: DecimalType) => wholeDigits(to) <= 15 && to.scale <= 20
     // Spark checks some of these by way of a double, which can round a long fraction up to the next integer.
     case (from: DecimalType, ByteType | ShortType | IntegerType) if cast.ansiEnabled =>
       from.precision <= 15 || from.scale <= 6

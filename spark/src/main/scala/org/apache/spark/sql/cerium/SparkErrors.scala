@@ -21,7 +21,10 @@ object SparkErrors {
         replay(e, parameters).getOrElse(
           SparkException.internalError(s"Cerium raised $condition for $e over $parameters, but Spark does not"))
       case _ =>
-        val context = expression.collect { case e: SupportQueryContext => e.getContextOrNull() }.orNull
+        // Of the aggregates, only those of decimals say where in the query they are.
+        val context = expression.collect {
+          case e: SupportQueryContext if e.dataType.isInstanceOf[DecimalType] => e.getContextOrNull()
+        }.orNull
         val summary = QueryExecutionErrors.getSummary(context)
         new SparkArithmeticException(condition, parameters, QueryExecutionErrors.getQueryContext(context), summary)
     }
