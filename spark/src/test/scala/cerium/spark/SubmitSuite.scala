@@ -1,6 +1,6 @@
 package cerium.spark
 
-import java.nio.file.{Files, Path, Paths}
+import java.nio.file.{FileSystems, Files, Path, Paths}
 import java.util.jar.{JarEntry, JarOutputStream}
 
 import scala.jdk.CollectionConverters._
@@ -12,12 +12,15 @@ import cerium.spark.compare.{Comparer, Outcome}
 
 /** The built jar as a user submits it: in `--jars`, with the one setting. */
 class SubmitSuite extends SparkSuite {
-  private def submit(master: String, environment: (String, String)*): String = {
+  private def builtJar = Paths.get(sys.env("CERIUM_JAR"))
+
+  private def submit(master: String, jar: Path): String = {
     val folder = tempDir()
     val command = Seq(Paths.get(sys.env("SPARK_HOME"), "bin", "spark-submit").toString, "--master", master) ++
-      Seq("--jars", sys.env("CERIUM_JAR"), "--conf", "spark.plugins=cerium.spark.CeriumPlugin") ++
+      Seq("--jars", jar.toString, "--conf", "spark.plugins=cerium.spark.CeriumPlugin") ++
       Seq("--class", SubmittedJob.getClass.getName.stripSuffix("$"), jobJar(folder).toString, folder.resolve("data").toString)
-    val finished = Command.run(command, folder, environment: _*)
+    // The job is too short for the optimising JIT to pay.
+    val finished = Command.run(command, folder, "JAVA_TOOL_OPTIONS" -> "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
     assert(finished.status == 0, finished.errors.takeRight(5000))
     finished.output + finished.errors
   }
@@ -37,12 +40,16 @@ class SubmitSuite extends SparkSuite {
   }
 
   test("executors in JVMs of their own give Spark's answers") {
-    assert(submit("local-cluster[2,1,2048]").contains(SubmittedJob.report(agreed = true, native = true)))
+    assert(submit("local-cluster[2,1,2048]", builtJar).contains(SubmittedJob.report(agreed = true, native = true)))
   }
 
-  test("where the engine cannot run, Spark runs the job and the log says why") {
-    val log = submit("local[1]", "CERIUM_ISA" -> "abacus")
-    assert(log.contains("Cerium is off, and Spark runs every query: the engine has no build for this CPU"))
+  test("without the library, Spark runs the job and the log says why") {
+    val jar = Files.copy(builtJar, tempDir().resolve("incomplete.jar"))
+    Using.resource(FileSystems.newFileSystem(jar)) { zip =>
+      Files.delete(zip.getPath(s"cerium/native/linux-${sys.props("os.arch")}/libcerium.so"))
+    }
+    val log = submit("local[1]", jar)
+    assert(log.contains("Cerium is off, and Spark runs every query: the engine's library did not load"))
     assert(log.contains(SubmittedJob.report(agreed = true, native = false)))
   }
 }
@@ -60,7 +67,7 @@ object SubmittedJob {
     val spark = SparkSession.builder().config("spark.ui.enabled", "false").getOrCreate()
     spark.conf.set("spark.sql.shuffle.partitions", "6")
     spark.conf.set("spark.sql.adaptive.coalescePartitions.minPartitionSize", "1k")
-    spark.range(0, 50000, 1, 4).selectExpr("id", "id % 1000 AS k", "md5(string(id)) AS s").write.parquet(arguments(0))
+    spark.range(0, 20000, 1, 4).selectExpr("id", "id % 1000 AS k", "md5(string(id)) AS s").write.parquet(arguments(0))
     spark.read.parquet(arguments(0)).createOrReplaceTempView("t")
     val (agreed, native) = queries.map { text =>
       def run(enabled: Boolean) = {

@@ -11,7 +11,6 @@ import org.json4s.jackson.JsonMethods.compact
 
 import org.apache.spark.{SparkEnv, SparkException, TaskContext}
 import org.apache.spark.internal.config
-import org.apache.spark.memory.{MemoryConsumer, MemoryMode}
 
 /** One task of a pipeline. It opens at the first request for output, and closes at the output's end or the task's.
  *
@@ -28,7 +27,6 @@ final class NativeTask(pipeline: Pipeline, inputs: TaskInputs, context: TaskCont
 
   /** The engine can spill between calls and while it waits for input, but not in the middle of its own work. */
   private var busy = false
-  private var spilling = false
 
   context.addTaskCompletionListener[Unit](_ => close())
 
@@ -118,32 +116,12 @@ final class NativeTask(pipeline: Pipeline, inputs: TaskInputs, context: TaskCont
 
   private def isCancellation(error: NativeError): Boolean = error.condition == "CERIUM_CANCELLED"
 
-  private object Host extends MemoryConsumer(context.taskMemoryManager(), MemoryMode.OFF_HEAP) with NativeHost {
-    var peakBytes = 0L
-
-    /** A request during a spill could make Spark ask the consumer that is waiting for it to spill in turn. */
-    override def acquire(bytes: Long): Long = {
-      val granted = if (spilling) 0L else acquireMemory(bytes)
-      peakBytes = peakBytes.max(getUsed)
-      granted
-    }
-
-    override def release(bytes: Long): Unit = freeMemory(bytes)
-
-    /** Spark holds its own lock here, which the thread in the engine may be waiting for. So this never waits. */
-    override def spill(bytes: Long, trigger: MemoryConsumer): Long =
+  private object Host extends TaskMemory(context) with NativeHost {
+    override protected def ifSpillable(body: (Long => Unit) => Long): Long =
       if (!lock.tryLock()) 0L
       else
-        try handle.filter(_ => !busy && failure.isEmpty).fold(0L)(spillTask(_, bytes))
+        try handle.filter(_ => !busy && failure.isEmpty).fold(0L)(task => body(n => callEngine(Native.spill(task, n))))
         finally lock.unlock()
-
-    private def spillTask(task: Long, bytes: Long): Long = {
-      val before = getUsed
-      spilling = true
-      try callEngine(Native.spill(task, bytes))
-      finally spilling = false
-      before - getUsed
-    }
 
     override def cancelled(): Boolean = closing || context.isInterrupted()
 
