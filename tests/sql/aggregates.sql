@@ -1,6 +1,5 @@
--- matrix: spark.sql.ansi.enabled = true, false
-
 -- case: every type
+-- matrix: spark.sql.ansi.enabled = true, false
 CREATE TABLE edge (g INT, k STRING, o BOOLEAN, t TINYINT, h SMALLINT, i INT, l BIGINT, f FLOAT, d DOUBLE,
   m DECIMAL(7,2), p DECIMAL(15,2), w DECIMAL(28,10), day DATE, at TIMESTAMP, ntz TIMESTAMP_NTZ, s STRING, b BINARY) USING parquet;
 INSERT INTO edge SELECT /*+ COALESCE(1) */ * FROM VALUES
@@ -36,6 +35,7 @@ SELECT f, d, count(*) FROM t GROUP BY f, d;
 SELECT count(DISTINCT d) FROM t;
 
 -- case: no input
+-- matrix: spark.sql.ansi.enabled = true, false
 CREATE TABLE t USING parquet AS SELECT int(id) i, CAST(id AS DECIMAL(15,2)) m, string(id) s FROM range(10);
 SELECT count(*), count(i), sum(i), try_sum(i), sum(m), avg(i), avg(m), min(s), max(m), first(i), last(s) FROM t WHERE i % 20 = 15;
 SELECT count(DISTINCT m), sum(DISTINCT m), sum(i) FROM t WHERE i % 20 = 15;
@@ -43,6 +43,7 @@ SELECT s, count(*), sum(m) FROM t WHERE i % 20 = 15 GROUP BY s;
 SELECT 1 FROM (SELECT count(*) FROM t);
 
 -- case: filter and distinct
+-- matrix: spark.sql.ansi.enabled = true, false
 CREATE TABLE t USING parquet AS SELECT id % 7 g, nullif(id % 13, 5) v, cast(id % 11 AS DECIMAL(12,2)) m FROM range(0, 20000, 1, 3);
 SELECT g, count(*) FILTER (WHERE v > 3), sum(m) FILTER (WHERE g = 2), avg(m) FILTER (WHERE v < 0), min(v) FILTER (WHERE m > g),
   sum(m) FROM t GROUP BY g;
@@ -62,6 +63,7 @@ SELECT first(s), last(s), first(s, true), last(s, true) FROM t;
 SELECT first(CAST(CASE WHEN v > 50 THEN s ELSE '1' END AS INT) + 1 DIV (g - 1)) FROM t;
 
 -- case: long overflow
+-- matrix: spark.sql.ansi.enabled = true, false
 CREATE TABLE t (g INT, l BIGINT) USING parquet;
 INSERT INTO t SELECT /*+ COALESCE(1) */ * FROM VALUES (1, 9223372036854775807), (2, 9223372036854775807), (2, 1), (2, -5),
   (3, -9223372036854775808), (4, 9223372036854775807), (4, -9223372036854775808);
@@ -74,6 +76,7 @@ SELECT sum(l) FROM t WHERE g = 1;
 SELECT g, sum(l) FROM t WHERE g = 2 GROUP BY g;
 
 -- case: decimal overflow
+-- matrix: spark.sql.ansi.enabled = true, false
 -- matrix: spark.sql.codegen.wholeStage = true, false
 CREATE TABLE t (g INT, m DECIMAL(38,0), s STRING) USING parquet;
 INSERT INTO t SELECT /*+ COALESCE(1) */ g, m * 10000000000000000000000000000000000000, 's' FROM VALUES
@@ -91,6 +94,7 @@ SELECT sum(m) FROM t WHERE g = 2;
 SELECT g, avg(m) FROM t WHERE g = 2 GROUP BY g;
 
 -- case: decimal overflow in generated code
+-- matrix: spark.sql.ansi.enabled = true, false
 CREATE TABLE t (g INT, m DECIMAL(38,38)) USING parquet;
 INSERT INTO t VALUES (1, 0.9);
 INSERT INTO t VALUES (1, 0.9);

@@ -37,6 +37,13 @@ CREATE TABLE t USING parquet AS SELECT * FROM VALUES (1), (2147483647), (-5), (N
 -- ansi-error: ARITHMETIC_OVERFLOW
 SELECT i FROM t ORDER BY i + 1;
 
+-- case: a later key that would overflow
+CREATE TABLE t USING parquet AS SELECT * FROM VALUES (1), (2147483647), (-5) AS v(i);
+-- fallback: only to break ties
+SELECT i FROM t ORDER BY i, i + 1 LIMIT 2;
+-- error: ARITHMETIC_OVERFLOW
+SELECT i FROM t ORDER BY i, i + 1;
+
 -- case: many rows
 CREATE TABLE t USING parquet AS
   SELECT id, nullif(abs(hash(id)) % 50, 7) few, xxhash64(id) wide, concat('a long common prefix ', hash(id) % 1000) s FROM range(0, 20000, 1, 3);

@@ -1,5 +1,7 @@
 package org.apache.spark.sql.cerium
 
+import org.apache.spark.sql.catalyst.expressions.SortOrder
+import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, AdaptiveSparkPlanExec, QueryStageExec}
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
@@ -29,14 +31,20 @@ object Operators {
     case GlobalLimitExec(limit, child, offset) => Right(CeriumLimitExec(limit, offset, child))
     case CollectLimitExec(limit, child, offset) => Right(CeriumCollectLimitExec(limit, offset, child))
     case UnionExec(children) => Right(CeriumUnionExec(children))
-    case sort: SortExec => Right(CeriumSortExec(sort.sortOrder, sort.child))
+    case SortExec(order, true, child, _) if child.outputPartitioning.isInstanceOf[RangePartitioning] =>
+      Right(CeriumSortExec(order, child)) // The exchange has evaluated every key of every row.
+    case SortExec(order, _, child, _) => tieBreakersAreSafe(order).map(_ => CeriumSortExec(order, child))
     case TakeOrderedAndProjectExec(limit, order, columns, child, offset) =>
-      Right(CeriumTakeOrderedExec(limit, offset, order, columns, child))
+      tieBreakersAreSafe(order).map(_ => CeriumTakeOrderedExec(limit, offset, order, columns, child))
     case aggregate: BaseAggregateExec => CeriumAggregateExec.from(aggregate, aggregate.child)
     case join: BroadcastHashJoinExec => CeriumBroadcastHashJoinExec.from(join)
     case join: ShuffledJoin => Right(CeriumHashJoinExec.from(join))
     case _ => Left(Fallback("the operator is not supported"))
   }
+
+  private def tieBreakersAreSafe(order: Seq[SortOrder]): Either[Fallback, Unit] = Fallback.when(
+    order.drop(1).exists(key => Expressions.canFail(key.child)),
+    "a later sort key is unsupported or can fail, and Spark evaluates it only to break ties")
 
   /** Rows that the driver holds. They are few, so converting them costs nothing worth avoiding. */
   def isLocalRelation(plan: SparkPlan): Boolean = plan match {
