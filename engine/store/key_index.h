@@ -1,7 +1,7 @@
 /* key_index.h: numbers distinct keys 0, 1, 2, ..., for aggregates and joins. Nulls are equal.
  *
- * It picks the cheapest of three modes that its keys allow, and rebuilds when a batch breaks the mode: a direct array,
- * a hash table of keys packed into 64 bits, or a hash table of any keys. With no key columns there is one group. */
+ * It picks the cheapest mode that its keys allow, and rebuilds when a batch breaks the mode: a direct array, a hash
+ * table of keys packed into one integer, or a hash table of any keys. With no key columns there is one group. */
 #pragma once
 #include "store/table.h"
 

@@ -83,44 +83,66 @@ static ce_status numbers_vector(const ce_vector *strings, uint32_t *numbers, siz
 
 static ce_status number_strings(ce_key_packer *packer, field *key, const ce_vector *strings, size_t rows,
                                 ce_arena *arena, ce_vector *out, ce_error *err) {
-    uint32_t *numbers;
-    CE_SCRATCH(numbers, arena, rows, err);
     if (strings->encoding != CE_DICTIONARY || strings->entry_count > CE_BATCH_ROWS) {
+        uint32_t *numbers;
+        CE_SCRATCH(numbers, arena, rows, err);
         CE_TRY(ce_key_index_insert(key->strings, &(ce_batch){rows, NULL, 1, strings}, numbers, err));
         return numbers_vector(strings, numbers, rows, arena, out, err);
     }
     if (key->dictionary_id != strings->dictionary_id) {
         const ce_vector entries = ce_vector_entries(strings);
         const ce_batch all = {strings->entry_count, NULL, 1, &entries};
-        CE_TRY(ce_pool_grow(packer->pool, &key->entry_numbers, 0, all.rows * sizeof *numbers, err));
+        CE_TRY(ce_pool_grow(packer->pool, &key->entry_numbers, 0, all.rows * sizeof *key->entry_numbers, err));
         CE_TRY(ce_key_index_insert(key->strings, &all, key->entry_numbers, err));
         key->dictionary_id = strings->dictionary_id;
     }
-    for (size_t i = 0; i < rows; i++) numbers[i] = key->entry_numbers[strings->codes[i]];
-    return numbers_vector(strings, numbers, rows, arena, out, err);
+    *out = *strings;
+    out->type = ce_type_of(CE_INT);
+    out->width = sizeof *key->entry_numbers;
+    out->values = key->entry_numbers;
+    return CE_OK;
 }
 
-CE_INLINE void pack_field(unsigned width, const field *key, unsigned shift, const ce_vector *column, size_t rows,
-                          bool in_range, uint64_t *restrict packed) {
+/* The first field overwrites what is there. */
+CE_INLINE void pack_field(unsigned width, const uint32_t *codes, bool first, const field *key, unsigned shift,
+                          const ce_vector *column, size_t rows, bool in_range, uint64_t *restrict packed) {
     const void *values = column->values;
     const uint64_t *validity = column->validity;
     const uint64_t base = (uint64_t)key->base, capacity = capacity_of(key->bits);
     if (in_range && !validity) {
-        for (size_t i = 0; i < rows; i++) packed[i] |= ((uint64_t)ce_integer_at(values, width, i) - base + 1) << shift;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < rows; i++) {
+            const uint64_t code = (uint64_t)ce_integer_at(values, width, codes ? codes[i] : i) - (base - 1);
+            packed[i] = first ? code : packed[i] | code << shift;
+        }
         return;
     }
     for (size_t i = 0; i < rows; i++) {
-        const uint64_t offset = (uint64_t)ce_integer_at(values, width, i) - base;
+        const uint64_t offset = (uint64_t)ce_integer_at(values, width, codes ? codes[i] : i) - base;
         const uint64_t code = offset < capacity ? (offset + 1) << shift : CE_UNPACKABLE;
-        packed[i] |= ce_valid(validity, i) ? code : 0;
+        packed[i] = (first ? 0 : packed[i]) | (ce_valid(validity, i) ? code : 0);
+    }
+}
+
+/* The numbers are flat, or a dictionary of numbered strings. */
+CE_INLINE void pack_column(bool first, const field *key, unsigned shift, const ce_vector *numbers, size_t rows,
+                           bool in_range, uint64_t *packed) {
+    if (numbers->encoding == CE_DICTIONARY && numbers->codes) {
+        pack_field(sizeof *key->entry_numbers, numbers->codes, first, key, shift, numbers, rows, in_range, packed);
+    } else {
+        CE_BY_WIDTH(numbers->width, pack_field, NULL, first, key, shift, numbers, rows, in_range, packed);
     }
 }
 
 static void pack(const ce_key_packer *packer, const ce_vector *numbers, size_t rows, bool in_range, uint64_t *packed) {
-    memset(packed, 0, rows * sizeof *packed);
-    unsigned shift = 0;
-    for (size_t c = 0; c < packer->field_count; shift += packer->fields[c++].bits) {
-        CE_BY_WIDTH(numbers[c].width, pack_field, &packer->fields[c], shift, &numbers[c], rows, in_range, packed);
+    if (packer->field_count == 0) {
+        memset(packed, 0, rows * sizeof *packed);
+        return;
+    }
+    pack_column(true, packer->fields, 0, numbers, rows, in_range, packed);
+    unsigned shift = packer->fields[0].bits;
+    for (size_t c = 1; c < packer->field_count; shift += packer->fields[c++].bits) {
+        pack_column(false, &packer->fields[c], shift, &numbers[c], rows, in_range, packed);
     }
 }
 

@@ -61,7 +61,33 @@ static void groups_survive_every_change_of_mode(void **state) {
     }
 }
 
+/* Enough keys for some to share a 32-bit tag, in the packed mode and the general one; and runs of equal keys. */
+static void large_and_clustered_inputs_keep_their_groups(void **state) {
+    (void)state;
+    enum { MANY_ROWS = 300000 };
+    static int64_t values[MANY_ROWS + CE_SLACK_BYTES];
+    static const struct {
+        unsigned bits, run_rows;
+    } inputs[] = {{64, 1}, {50, 1}, {28, 1}, {50, 3}, {28, 3}, {16, 3}};
+    for (size_t n = 0; n < CE_COUNT(inputs); n++) {
+        test_task task;
+        test_task_open(&task, SIZE_MAX);
+        for (size_t i = 0; i < MANY_ROWS; i++) {
+            uint64_t seed = i / inputs[n].run_rows % (MANY_ROWS * 3 / 4);
+            values[i] = (int64_t)(test_random(&seed) >> (64 - inputs[n].bits));
+        }
+        const ce_vector column = ce_flat(ce_type_of(CE_LONG), sizeof *values, values, NULL);
+        const ce_schema schema = {1, column.type};
+        ce_table *table;
+        CHECK_OK(ce_table_open(task.data, schema, &table, &task.err), &task.err);
+        CHECK_OK(ce_table_append(table, &(ce_batch){MANY_ROWS, NULL, 1, &column}, &task.err), &task.err);
+        check_index(&task, table, schema, n);
+        test_task_close(&task);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(groups_survive_every_change_of_mode)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(groups_survive_every_change_of_mode),
+                                       cmocka_unit_test(large_and_clustered_inputs_keep_their_groups)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
