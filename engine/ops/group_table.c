@@ -174,7 +174,7 @@ static ce_status emit_beside_keys(const ce_group_table *table, const ce_batch *k
     ce_vector *column;
     CE_SCRATCH(column, arena, table->schema.count, err);
     *out = (ce_batch){.rows = keys->rows, .column_count = table->schema.count, .columns = column};
-    for (size_t k = 0; k < table->aggregation.key_count; k++) *column++ = keys->columns[k];
+    for (size_t k = 0; k < keys->column_count; k++) *column++ = keys->columns[k];
     for (size_t c = 0; c < table->aggregation.call_count; c++) {
         const ce_accumulator *accumulator = table->aggregation.calls[c].accumulator;
         CE_TRY(accumulator->kind->emit(accumulator, first_group, keys->rows, arena, column, err));
@@ -193,7 +193,8 @@ ce_status ce_group_table_pass(ce_group_table *table, const ce_batch *batch, ce_a
     ce_grouping grouping = {.rows = rows, .groups = groups, .group_count = rows, .new_groups = rows};
     CE_TRY(grow(table, rows, err));
     CE_TRY(accumulate_input(table, batch, &evaluated, &grouping, arena, err));
-    CE_TRY(emit_beside_keys(table, &evaluated, 0, arena, out, err));
+    const ce_batch keys = {rows, NULL, table->aggregation.key_count, evaluated.columns};
+    CE_TRY(emit_beside_keys(table, &keys, 0, arena, out, err));
     return ce_group_table_clear(table, err);
 }
 

@@ -39,6 +39,7 @@ typedef struct {
 
 static size_t table_rows(const sort_op *self) { return self->table ? ce_table_view(self->table)->rows : 0; }
 
+/* Small batches make small blocks, so that many runs of wide rows can be merged at once. */
 static size_t batch_rows(const sort_op *self) {
     return CE_MIN(CE_BATCH_BYTES / 4 / (self->row_bytes + 1) + 1, (size_t)CE_BATCH_ROWS);
 }
@@ -105,9 +106,9 @@ static void replace_runs(sort_op *self, ce_store *runs, uint32_t run_count) {
     self->run_count = run_count;
 }
 
-/* A store's reader holds about two batches, and the merger a prefix for each row of one. */
+/* A store's reader holds a buffer and about two batches, and the merger a prefix for each row of one. */
 static size_t merged_run_bytes(const sort_op *self) {
-    return 2 * CE_MIN(self->row_bytes * CE_BATCH_ROWS, CE_BATCH_BYTES) + CE_BATCH_ROWS * sizeof(uint64_t);
+    return 256 * CE_KIB + 2 * batch_rows(self) * self->row_bytes + CE_BATCH_ROWS * sizeof(uint64_t);
 }
 
 static size_t least_fan_in(const sort_op *self) { return CE_MAX(CE_OP_MIN_BYTES / merged_run_bytes(self), 2U); }
