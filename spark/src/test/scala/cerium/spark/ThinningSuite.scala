@@ -50,6 +50,11 @@ class ThinningSuite extends CeriumSuite {
     assertThinned("SELECT f.s FROM fact f JOIN middle m ON f.k = m.k JOIN tiny t ON m.j = t.j WHERE t.v = 1")
   }
 
+  test("one side's keys thin each of the sides that it meets in a stage") {
+    assertThinned("""SELECT s FROM middle m WHERE v = 1 AND EXISTS (SELECT 1 FROM fact f WHERE f.k = m.k AND f.s > m.s)
+                    |AND NOT EXISTS (SELECT 1 FROM fact g WHERE g.k = m.k AND g.j > m.j + 80)""".stripMargin)
+  }
+
   test("a Dataset that is used twice keeps its rows where it is not joined") {
     val fact = spark.table("fact").select("k", "s").distinct()
     val few = spark.table("middle").where("v = 1").select("k")

@@ -4,7 +4,7 @@ import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, AttributeSet
 import org.apache.spark.sql.catalyst.optimizer.BuildRight
 import org.apache.spark.sql.catalyst.plans.LeftSemi
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation
-import org.apache.spark.sql.catalyst.plans.physical.BroadcastDistribution
+import org.apache.spark.sql.catalyst.plans.physical.{BroadcastDistribution, BroadcastPartitioning}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreePattern.DYNAMIC_PRUNING_EXPRESSION
 import org.apache.spark.sql.cerium.KeyLineage.Step
@@ -16,7 +16,7 @@ import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec
 /** Carries a join's filter across exchanges. The exchanges of a [[Thinning]]'s target wait for its source, and the lowest
  *  then takes only the rows whose keys the source has, by a broadcast semi join that the engine runs inside the scan.
  *
- *  Outer joins go first, so that filters pass along a chain of tables. This runs each time that AQE plans.
+ *  The topmost joins go first, so that filters pass along a chain of tables. This runs each time that AQE plans.
  */
 object ThinExchanges extends Rule[SparkPlan] {
 
@@ -54,13 +54,10 @@ object ThinExchanges extends Rule[SparkPlan] {
       val lineage = KeyLineage.of(thinning.target, thinning.targetKeys)
       val path = lineage.take(lineage.lastIndexWhere(step => canThin(step.plan)) + 1)
       val isSafe = path.nonEmpty && !path.last.plan.collectLeaves().exists(_.output.exists(usedTwice.contains))
-      val target = withoutSort(thinning.source) match {
-        case _ if !isSafe => None
-        case stage: QueryStageExec if stage.isMaterialized =>
-          semiJoin(path.last, stage, thinning.sourceKeys).map(join => rewrite(path, _.withNewChildren(Seq(join)), identity))
-        case source @ (_: QueryStageExec | _: Exchange | _: DeferredExchangeExec) =>
-          Some(rewrite(path, defer(_, Estimate.of(source).kept), defer(_, 1)))
-        case _ => None
+      val target = keySource(thinning).filter(_ => isSafe).flatMap {
+        case (stage: QueryStageExec, keys) if stage.isMaterialized =>
+          semiJoin(path.last, stage, keys).map(join => rewrite(path, _.withNewChildren(Seq(join)), identity))
+        case (pending, _) => Some(rewrite(path, defer(_, Estimate.of(pending).kept), defer(_, 1)))
       }
       target.map(side => thinning.join.withNewChildren(thinning.join.children.updated(1 - thinning.sourceIndex, side)))
     }
@@ -72,9 +69,18 @@ object ThinExchanges extends Rule[SparkPlan] {
     }
   }
 
-  private def withoutSort(plan: SparkPlan): SparkPlan = plan match {
-    case sort: SortExec => sort.child
-    case other => other
+  /** The exchange that holds the source's keys: its own, or else a shuffle further down, which may hold more. */
+  private def keySource(thinning: Thinning): Option[(SparkPlan, Seq[Expression])] = {
+    def partitioning(plan: SparkPlan) = Some(plan).collect {
+      case _: QueryStageExec | _: Exchange | _: DeferredExchangeExec => plan.outputPartitioning
+    }
+    val top = Some(thinning.source).collect { case sort: SortExec => sort.child }.getOrElse(thinning.source)
+    if (partitioning(top).isDefined) Some(top -> thinning.sourceKeys)
+    else
+      KeyLineage
+        .of(top, thinning.sourceKeys)
+        .find(step => partitioning(step.plan).exists(!_.isInstanceOf[BroadcastPartitioning]))
+        .collect { case Step(shuffle, keys, _) if Thinning.isSelective(shuffle) => shuffle -> keys }
   }
 
   private def rewrite(path: Seq[Step], lowest: SparkPlan => SparkPlan, others: SparkPlan => SparkPlan): SparkPlan =

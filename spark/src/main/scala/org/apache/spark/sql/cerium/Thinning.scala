@@ -19,10 +19,10 @@ final case class Thinning(join: BaseJoinExec, sourceIndex: Int) {
 
 object Thinning {
 
-  /** A source that keeps more than this is not worth waiting for. */
-  private val MostKept = 0.5
+  /** A source that keeps more than half of its rows is not worth waiting for. */
+  def isSelective(source: SparkPlan): Boolean = Estimate.of(source).kept <= 0.5
 
-  /** Where Spark would leave no trace of a deferred exchange's cost, or the user wants no broadcasts, nothing changes. */
+  /** Not if the user wants no broadcasts, or has a cost evaluator, which would not know deferred exchanges. */
   def isOn(conf: SQLConf): Boolean =
     conf.getConf(Settings.Enabled) && Library.problem.isEmpty && conf.autoBroadcastJoinThreshold > 0 &&
       conf.getConf(SQLConf.ADAPTIVE_AUTO_BROADCASTJOIN_THRESHOLD).forall(_ > 0) &&
@@ -41,8 +41,8 @@ object Thinning {
   private def choose(join: BaseJoinExec): Option[Thinning] =
     sourceSides(join.joinType)
       .map(Thinning(join, _))
-      .filter(thinning => Estimate.of(thinning.source).kept <= MostKept)
-      .minByOption(thinning => Estimate.bytes(thinning.source))
+      .filter(thinning => isSelective(thinning.source))
+      .minByOption(thinning => Estimate.of(thinning.source).rows)
       .filter { thinning =>
         val targetInput = thinning.target.collectLeaves().map(Estimate.bytes).sum
         targetInput > Estimate.bytes(thinning.source) && targetInput >= join.conf.getConf(Settings.LeastThinnedBytes)
