@@ -52,11 +52,10 @@ static ce_status test_pages(ce_pruner *pruner, const ce_scan_step *step, const c
     CE_TRY(ce_pq_pages_locate(pages, &reader->index, reader->group.row_count, err));
     const size_t count = pages->location_count;
     if (count < 2) return CE_OK;
-    const ce_pq_extent extent = pages->chunk->column_index;
     ce_reader bytes;
-    CE_TRY(ce_pq_source_read(&reader->source, &reader->index, extent.offset, extent.size, 0, &bytes, err));
+    CE_TRY(ce_pq_source_read_index(&reader->source, &reader->index, pages->chunk->column_index, &bytes, err));
     CE_TRY(ce_pool_grow(pruner->pool, &pruner->summaries, 0, count * sizeof *pruner->summaries, err));
-    CE_TRY(ce_pq_parse_column_index((ce_reader){bytes.at, extent.size}, count, pruner->summaries, err));
+    CE_TRY(ce_pq_parse_column_index(bytes, count, pruner->summaries, err));
     for (size_t i = 0; i < count; i++) {
         const ce_pq_page_summary *summary = &pruner->summaries[i];
         const int64_t start = pages->locations[i].first_row;

@@ -2,6 +2,7 @@
 
 #include <libdeflate.h>
 #include <lz4.h>
+#define ZSTD_STATIC_LINKING_ONLY
 #include <zstd.h>
 
 #include "parquet/snappy.h"
@@ -64,6 +65,12 @@ static const struct {
     [CE_PQ_LZ4_RAW] = {inflate_lz4, 255},
 };
 
+/* Its ratio allows almost any claim, but its frames tell more. */
+static bool zstd_frames_allow(ce_reader stored, size_t raw_bytes) {
+    const unsigned long long bound = ZSTD_decompressBound(stored.at, stored.bytes_left);
+    return bound != ZSTD_CONTENTSIZE_ERROR && raw_bytes <= bound;
+}
+
 static void free_gzip(void *gzip) { libdeflate_free_decompressor(gzip); }
 static void free_zstd(void *zstd) { ZSTD_freeDCtx(zstd); }
 
@@ -78,16 +85,21 @@ ce_status ce_pq_decompress(ce_pq_codecs *codecs, ce_pq_codec codec, ce_reader st
         *out = (ce_reader){stored.at, codec == CE_PQ_UNCOMPRESSED ? stored.bytes_left : 0};
         return CE_OK;
     }
+    *out = (ce_reader){codec == CE_PQ_SNAPPY ? ce_snappy_verbatim(stored, raw_bytes) : NULL, raw_bytes};
+    if (out->at) return CE_OK;
     if (codec >= CE_COUNT(formats) || !formats[codec].inflate) {
         return ce_corrupt(err, "compression codec %u is not supported", codec);
     }
-    if (raw_bytes > stored.bytes_left * formats[codec].max_ratio) return ce_corrupt(err, "a page's size is damaged");
+    if (raw_bytes > stored.bytes_left * formats[codec].max_ratio ||
+        (codec == CE_PQ_ZSTD && !zstd_frames_allow(stored, raw_bytes))) {
+        return ce_corrupt(err, "a page's size is damaged");
+    }
     if (codec == CE_PQ_GZIP && !codecs->gzip) {
         CE_TRY(adopt(codecs, codecs->gzip = libdeflate_alloc_decompressor(), free_gzip, err));
     }
     if (codec == CE_PQ_ZSTD && !codecs->zstd) CE_TRY(adopt(codecs, codecs->zstd = ZSTD_createDCtx(), free_zstd, err));
     CE_TRY(ce_pool_grow(codecs->pool, buffer, 0, raw_bytes + CE_SNAPPY_SPARE_BYTES, err));
-    *out = (ce_reader){*buffer, raw_bytes};
+    out->at = *buffer;
     return formats[codec].inflate(codecs, stored, *buffer, raw_bytes) ? CE_OK
                                                                       : ce_corrupt(err, "a page does not decompress");
 }

@@ -48,8 +48,8 @@ ce_status ce_pq_pages_locate(ce_pq_pages *pages, ce_pq_buffer *index, int64_t ro
     const ce_pq_extent extent = pages->chunk->offset_index;
     if (extent.size == 0 || pages->location_count > 0) return CE_OK;
     ce_reader bytes;
-    CE_TRY(ce_pq_source_read(pages->source, index, extent.offset, extent.size, 0, &bytes, err));
-    return ce_pq_parse_offset_index((ce_reader){bytes.at, extent.size}, row_count, pages->stored.pool,
+    CE_TRY(ce_pq_source_read_index(pages->source, index, extent, &bytes, err));
+    return ce_pq_parse_offset_index(bytes, row_count, pages->stored.pool,
                                     &pages->locations, &pages->location_count, err);
 }
 

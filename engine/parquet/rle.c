@@ -13,7 +13,7 @@ CE_INLINE uint32_t unpack_one(const uint8_t *packed, unsigned width, size_t i) {
     return (uint32_t)ce_bits_at(packed, i * width) & low_bits(width);
 }
 
-void ce_unpacker_init(ce_unpacker *unpacker, unsigned width) {
+static void init_unpacker(ce_unpacker *unpacker, unsigned width) {
     unpacker->width = width;
 #ifdef __AVX2__
     /* Eight numbers fill `width` bytes. Each half of a register loads four; each lane takes its four bytes from there.
@@ -26,7 +26,8 @@ void ce_unpacker_init(ce_unpacker *unpacker, unsigned width) {
 #endif
 }
 
-void ce_unpack(const ce_unpacker *unpacker, const uint8_t *packed, size_t first, size_t count, uint32_t *out) {
+/* Numbers `first` to `first + count`. */
+CE_INLINE void unpack(const ce_unpacker *unpacker, const uint8_t *packed, size_t first, size_t count, uint32_t *out) {
     const unsigned width = unpacker->width;
     size_t i = 0;
 #ifdef __AVX2__
@@ -35,6 +36,7 @@ void ce_unpack(const ce_unpacker *unpacker, const uint8_t *packed, size_t first,
         const __m256i shuffle = _mm256_loadu_si256((const __m256i *)unpacker->shuffle);
         const __m256i shifts = _mm256_loadu_si256((const __m256i *)unpacker->shifts);
         const __m256i mask = _mm256_set1_epi32((int)low_bits(width));
+#pragma GCC unroll 2
         for (const uint8_t *at = packed + (first + i) / 8 * width; i < count; i += 8, at += width) {
             const __m256i bytes = _mm256_loadu2_m128i((const __m128i *)(at + width / 2), (const __m128i *)at);
             const __m256i lanes = _mm256_srlv_epi32(_mm256_shuffle_epi8(bytes, shuffle), shifts);
@@ -48,12 +50,12 @@ void ce_unpack(const ce_unpacker *unpacker, const uint8_t *packed, size_t first,
 void ce_rle_open(ce_rle *rle, ce_reader bytes, unsigned width) {
     /* Zero bits can spell only zeros, and Spark then does not look at the runs. */
     *rle = (ce_rle){.bytes = bytes, .run_left = width == 0 ? SIZE_MAX : 0};
-    ce_unpacker_init(&rle->unpacker, width);
+    init_unpacker(&rle->unpacker, width);
 }
 
 void ce_rle_open_bits(ce_rle *rle, ce_reader bytes) {
     *rle = (ce_rle){.run_left = bytes.bytes_left * 8, .packed = bytes.at};
-    ce_unpacker_init(&rle->unpacker, 1);
+    init_unpacker(&rle->unpacker, 1);
 }
 
 /* Makes sure that the current run has values left. */
@@ -90,7 +92,7 @@ static ce_status read_all(ce_rle *rle, size_t count, uint32_t *out, ce_error *er
         CE_TRY(open_run(rle, err));
         step = CE_MIN(rle->run_left, count - done);
         if (rle->packed) {
-            ce_unpack(&rle->unpacker, rle->packed, rle->packed_done, step, out + done);
+            unpack(&rle->unpacker, rle->packed, rle->packed_done, step, out + done);
         } else {
             const uint32_t value = rle->repeated;
             for (size_t i = 0; i < step; i += 8) {
@@ -121,9 +123,9 @@ static ce_status read_sparse(ce_rle *rle, ce_pq_picks picks, uint32_t *out, ce_e
 ce_status ce_rle_read(ce_rle *rle, ce_pq_picks picks, uint32_t *out, ce_error *err) {
     if (!picks.positions) return read_all(rle, picks.span, out, err);
     if (picks.count * SPARSE_RATIO < picks.span) return read_sparse(rle, picks, out, err);
-    uint32_t all[CE_BATCH_ROWS + 8];
+    uint32_t all[CE_BATCH_ROWS + CE_SLACK_BYTES / sizeof(uint32_t)];
     CE_TRY(read_all(rle, picks.span, all, err));
-    for (size_t i = 0; i < picks.count; i++) out[i] = all[picks.positions[i]];
+    ce_pq_pick_into(all, sizeof *all, picks, out);
     return CE_OK;
 }
 

@@ -1,17 +1,8 @@
 /* rle.h: the hybrid of repeated and bit-packed runs, which holds levels, dictionary codes and booleans.
  * The bytes must be followed by slack, as must the outputs. */
 #pragma once
+#include "parquet/picks.h"
 #include "parquet/thrift.h"
-#include "vector/vector.h"
-
-/* Some of the next `span` values, which is at most a batch. */
-typedef struct {
-    size_t span;
-    const uint16_t *positions; /* Ascending, perhaps with repeats. NULL for all of them. */
-    size_t count;
-} ce_pq_picks;
-
-CE_INLINE ce_pq_picks ce_pq_all(size_t count) { return (ce_pq_picks){count, NULL, count}; }
 
 /* Unpacks numbers of one width, 32 bits at most. */
 typedef struct {
@@ -21,10 +12,6 @@ typedef struct {
     uint32_t shifts[8];
 #endif
 } ce_unpacker;
-
-void ce_unpacker_init(ce_unpacker *unpacker, unsigned width);
-/* Numbers `first` to `first + count`. */
-void ce_unpack(const ce_unpacker *unpacker, const uint8_t *packed, size_t first, size_t count, uint32_t *out);
 
 /* At least 57 bits from bit `position` on. */
 CE_INLINE uint64_t ce_bits_at(const uint8_t *packed, size_t position) {

@@ -11,6 +11,40 @@
 
 #include <snappy-c.h>
 
+#include "parquet/thrift.h"
+
+/* A tag's low two bits. The rest hold its length, unless that of a literal is above SHORT_LITERAL_BYTES. */
+enum { LITERAL, COPY_1, COPY_2, COPY_4 };
+enum { SHORT_LITERAL_BYTES = 60, MAX_COPY_BYTES = 64 };
+
+static bool take_size(ce_reader *input, size_t raw_bytes) {
+    uint64_t declared_bytes;
+    return ce_take_varint(input, &declared_bytes) && declared_bytes == raw_bytes;
+}
+
+typedef struct {
+    size_t header_bytes, length;
+    size_t offset; /* Of a copy. */
+    bool is_literal;
+} single_tag;
+
+static single_tag parse_tag(const uint8_t *at) {
+    const unsigned kind = *at & 3, upper = *at >> 2;
+    const size_t extra =
+        kind == LITERAL ? CE_MAX(upper + 1, SHORT_LITERAL_BYTES) - SHORT_LITERAL_BYTES : 1U << (kind - 1);
+    const size_t operand = ce_load32(at + 1) & ((UINT64_C(1) << 8 * extra) - 1);
+    if (kind == LITERAL) return (single_tag){1 + extra, 1 + (extra ? operand : upper), 0, true};
+    if (kind == COPY_1) return (single_tag){1 + extra, 4 + (upper & 7), (size_t)(upper >> 3) << 8 | operand, false};
+    return (single_tag){1 + extra, 1 + upper, operand, false};
+}
+
+const uint8_t *ce_snappy_verbatim(ce_reader input, size_t raw_bytes) {
+    if (!take_size(&input, raw_bytes)) return NULL;
+    const single_tag tag = parse_tag(input.at);
+    const bool whole = tag.is_literal && tag.length == raw_bytes && tag.header_bytes + raw_bytes == input.bytes_left;
+    return whole ? input.at + tag.header_bytes : NULL;
+}
+
 static bool decompress_with_library(ce_reader input, uint8_t *raw, size_t raw_bytes) {
     size_t filled = raw_bytes;
     return snappy_uncompress((const char *)input.at, input.bytes_left, (char *)raw, &filled) == SNAPPY_OK &&
@@ -24,12 +58,6 @@ bool ce_snappy_decompress(ce_reader input, uint8_t *raw, size_t raw_bytes) {
 #else
 #include <immintrin.h>
 #include <stdalign.h>
-
-#include "parquet/thrift.h"
-
-/* A tag's low two bits. The rest hold its length, unless that of a literal is above SHORT_LITERAL_BYTES. */
-enum { LITERAL, COPY_1, COPY_2, COPY_4 };
-enum { SHORT_LITERAL_BYTES = 60, MAX_COPY_BYTES = 64 };
 
 /* A round's output is at most 64 bytes for each 3 of its input, which leaves the top bit of a 16-bit target free. */
 enum { ROUND_BYTES = 1024, BLOCK_BYTES = 32, MAX_TAGS = ROUND_BYTES / 2 + 32 };
@@ -291,23 +319,17 @@ static bool run_round(decoder *state, bool *stopped) {
 }
 
 static bool run_one_tag(decoder *state) {
-    const uint8_t *tag = state->input.at;
-    const unsigned kind = *tag & 3, upper = *tag >> 2;
-    const size_t operand_bytes =
-        kind == LITERAL ? CE_MAX(upper + 1, SHORT_LITERAL_BYTES) - SHORT_LITERAL_BYTES : 1U << (kind - 1);
-    const size_t operand = ce_load32(tag + 1) & ((UINT64_C(1) << 8 * operand_bytes) - 1);
-    const size_t length = kind == COPY_1 ? (upper & 7) + 4 : kind == LITERAL && operand_bytes ? operand + 1 : upper + 1;
-    const size_t size = 1 + operand_bytes + (kind == LITERAL ? length : 0);
-    if (size > state->input.bytes_left || length > state->raw_bytes - state->done) return false;
+    const single_tag tag = parse_tag(state->input.at);
+    const size_t size = tag.header_bytes + (tag.is_literal ? tag.length : 0);
+    if (size > state->input.bytes_left || tag.length > state->raw_bytes - state->done) return false;
     uint8_t *to = state->raw + state->done;
-    if (kind == LITERAL) {
-        memcpy(to, tag + 1 + operand_bytes, length);
+    if (tag.is_literal) {
+        memcpy(to, state->input.at + tag.header_bytes, tag.length);
     } else {
-        const size_t offset = kind == COPY_1 ? (size_t)(upper >> 3) << 8 | operand : operand;
-        if (offset == 0 || offset > state->done) return false;
-        for (size_t i = 0; i < length; i++) to[i] = (to - offset)[i];
+        if (tag.offset == 0 || tag.offset > state->done) return false;
+        for (size_t i = 0; i < tag.length; i++) to[i] = (to - tag.offset)[i];
     }
-    advance(state, size, length);
+    advance(state, size, tag.length);
     return true;
 }
 
@@ -316,8 +338,7 @@ bool ce_snappy_decompress(ce_reader input, uint8_t *raw, size_t raw_bytes) {
         return decompress_with_library(input, raw, raw_bytes);
     }
     decoder state = {input, raw, raw_bytes, 0};
-    uint64_t declared_bytes;
-    if (!ce_take_varint(&state.input, &declared_bytes) || declared_bytes != raw_bytes) return false;
+    if (!take_size(&state.input, raw_bytes)) return false;
     memset(raw + raw_bytes + ZEROS_AT, 0, MOVE_BYTES);
     while (state.input.bytes_left > 0) {
         bool single = state.input.bytes_left < BLOCK_BYTES || state.done < MOVE_BYTES;

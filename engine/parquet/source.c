@@ -111,6 +111,14 @@ ce_status ce_pq_source_read(ce_pq_source *source, ce_pq_buffer *buffer, uint64_t
     return CE_OK;
 }
 
+ce_status ce_pq_source_read_index(ce_pq_source *source, ce_pq_buffer *buffer, ce_pq_extent extent, ce_reader *out,
+                                  ce_error *err) {
+    const uint64_t wanted_end = source->file ? 0 : extent.offset + CE_PQ_MIN_REQUEST_BYTES;
+    CE_TRY(ce_pq_source_read(source, buffer, extent.offset, extent.size, wanted_end, out, err));
+    out->bytes_left = extent.size;
+    return CE_OK;
+}
+
 ce_status ce_pq_source_prefetch(ce_pq_source *source, uint64_t offset, uint64_t end, ce_error *err) {
     ce_reader unused;
     end = CE_MIN(end, source->size_bytes);

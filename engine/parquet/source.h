@@ -2,7 +2,7 @@
  * read through the host, where a request is dear, in large ones. */
 #pragma once
 #include "base/file.h"
-#include "base/reader.h"
+#include "parquet/format.h"
 
 /* Through the host, a request costs at least as much as this many bytes do. */
 #define CE_PQ_MIN_REQUEST_BYTES (256 * CE_KIB)
@@ -43,6 +43,10 @@ CE_CHECKED ce_status ce_pq_source_open(ce_pq_source *source, ce_pool *pool, cons
  * to `wanted_end`, or to the end of the file. */
 CE_CHECKED ce_status ce_pq_source_read(ce_pq_source *source, ce_pq_buffer *buffer, uint64_t offset, uint64_t size,
                                        uint64_t wanted_end, ce_reader *out, ce_error *err);
+
+/* Lends exactly one structure of the page index. Through the host it reads on, since the others lie close by. */
+CE_CHECKED ce_status ce_pq_source_read_index(ce_pq_source *source, ce_pq_buffer *buffer, ce_pq_extent extent,
+                                             ce_reader *out, ce_error *err);
 
 /* Fetches a range in one request, and serves later reads within it from memory. Does nothing for a local file. */
 CE_CHECKED ce_status ce_pq_source_prefetch(ce_pq_source *source, uint64_t offset, uint64_t end, ce_error *err);

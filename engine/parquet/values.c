@@ -11,30 +11,6 @@ size_t ce_pq_value_bytes(const ce_pq_field *field) {
     }
 }
 
-CE_INLINE void pick(size_t value_bytes, const uint8_t *all, ce_pq_picks picks, uint8_t *restrict out) {
-    for (size_t i = 0; i < picks.count; i++) {
-        memcpy(out + i * value_bytes, all + picks.positions[i] * value_bytes, value_bytes);
-    }
-}
-
-ce_status ce_pq_pick(const void *all, size_t value_bytes, ce_pq_picks picks, ce_arena *arena, const void **out,
-                     ce_error *err) {
-    *out = all;
-    if (!picks.positions || picks.count == 0) return CE_OK;
-    uint8_t *picked;
-    CE_SCRATCH(picked, arena, picks.count * value_bytes, err);
-    switch (value_bytes) {
-    case 2: pick(2, all, picks, picked); break;
-    case 4: pick(4, all, picks, picked); break;
-    case 8: pick(8, all, picks, picked); break;
-    case 12: pick(12, all, picks, picked); break;
-    case 16: pick(16, all, picks, picked); break;
-    default: pick(value_bytes, all, picks, picked);
-    }
-    *out = picked;
-    return CE_OK;
-}
-
 static bool encoding_suits(ce_pq_encoding encoding, ce_pq_physical physical) {
     switch (encoding) {
     case CE_PQ_PLAIN: return true;

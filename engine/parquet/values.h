@@ -27,7 +27,3 @@ CE_CHECKED ce_status ce_pq_values_read(ce_pq_values *values, ce_pq_picks picks, 
                                        ce_error *err);
 /* For DELTA_BYTE_ARRAY, just opened: how many bytes the prefixes of its first `count` values add to them. */
 CE_CHECKED ce_status ce_pq_values_shared_bytes(const ce_pq_values *values, size_t count, uint64_t *out, ce_error *err);
-
-/* The picked elements of an array. */
-CE_CHECKED ce_status ce_pq_pick(const void *all, size_t value_bytes, ce_pq_picks picks, ce_arena *arena,
-                                const void **out, ce_error *err);

@@ -142,7 +142,7 @@ class ParquetSuite extends CeriumSuite {
     "float c",
     "double c",
     "binary c",
-    "binary c (DECIMAL(9,2))",
+    "binary c (DECIMAL(20,0))",
     "fixed_len_byte_array(4) c (DECIMAL(9,2))",
     "fixed_len_byte_array(4) c")
 

@@ -1,0 +1,239 @@
+/* Scans of the public Parquet files, served from memory: with filters, and with seeded damage. */
+#include "ops/scan.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "expr/bind.h"
+#include "functions/scalars.h"
+#include "tests/support/support.h"
+
+enum { MAX_COLUMNS = 24, MAX_FILE_BYTES = 1 << 20 };
+
+/* The host's callbacks serve this one file. */
+static struct {
+    uint8_t bytes[MAX_FILE_BYTES];
+    size_t size, footer_start;
+    char names[MAX_COLUMNS][64];
+    ce_type types[MAX_COLUMNS];
+    ce_pq_wanted wanted[MAX_COLUMNS];
+    size_t column_count;
+} file;
+
+static ce_status open_file(void *context, int node_id, int file_index, uint64_t *size_bytes) {
+    (void)context, (void)node_id, (void)file_index;
+    *size_bytes = file.size;
+    return CE_OK;
+}
+
+static ce_status read_file(void *context, int node_id, int file_index, uint64_t offset, void *buffer, size_t size,
+                           size_t *filled) {
+    (void)context, (void)node_id, (void)file_index;
+    assert_true(offset + size <= file.size);
+    memcpy(buffer, file.bytes + offset, *filled = size);
+    return CE_OK;
+}
+
+static ce_type natural_type(const ce_pq_field *field) {
+    static const ce_kind kinds[] = {CE_BOOLEAN, CE_INT, CE_LONG, CE_TIMESTAMP, CE_FLOAT, CE_DOUBLE, CE_STRING, CE_BINARY};
+    if (field->annotation != CE_PQ_DECIMAL) return *ce_type_of(kinds[field->physical]);
+    return (ce_type){.kind = CE_DECIMAL, .precision = (uint8_t)field->precision, .scale = (uint8_t)field->scale};
+}
+
+static void load_file(const char *path) {
+    FILE *stream = fopen(path, "rb");
+    assert_non_null(stream);
+    file.size = fread(file.bytes, 1, sizeof file.bytes, stream);
+    assert_int_equal(fclose(stream), 0);
+    const size_t footer_bytes = ce_load32(file.bytes + file.size - 8);
+    file.footer_start = file.size - 8 - footer_bytes;
+    ce_error err = {0};
+    ce_pool *pool = ce_pool_root(NULL, &err);
+    ce_pq_footer footer;
+    CHECK_OK(ce_pq_parse_footer((ce_reader){file.bytes + file.footer_start, footer_bytes}, pool, &footer, &err), &err);
+    file.column_count = 0;
+    for (const ce_pq_field *field = footer.fields; field < footer.fields + footer.field_count; field++) {
+        if (field->is_group || field->repetition == CE_PQ_REPEATED || file.column_count == MAX_COLUMNS) continue;
+        const size_t c = file.column_count++;
+        (void)snprintf(file.names[c], sizeof file.names[c], "%.*s", (int)field->name.bytes_left, field->name.at);
+        file.types[c] = natural_type(field);
+        file.wanted[c] = (ce_pq_wanted){.name = file.names[c], .fallback = ce_nulls(&file.types[c])};
+    }
+    ce_pool_destroy(pool);
+}
+
+static ce_schema file_schema(void) { return (ce_schema){file.column_count, file.types}; }
+
+static void open_task(test_task *task) {
+    test_task_open(task, 64 * CE_MIB);
+    task->host.open_file = open_file;
+    task->host.read_file = read_file;
+}
+
+static ce_op *open_scan(test_task *task, ce_expr *const *predicates, size_t predicate_count) {
+    static const ce_scan_file whole = {.split = {.name = "the file", .length = INT64_MAX}};
+    const ce_scan_spec spec = {.schema = file_schema(),
+                               .options = {.columns = file.wanted, .column_count = file.column_count},
+                               .files = &whole,
+                               .file_count = 1,
+                               .predicates = predicates,
+                               .predicate_count = predicate_count};
+    ce_op *scan;
+    CHECK_OK(ce_scan_open(&task->pipeline, &spec, &scan, &task->err), &task->err);
+    return scan;
+}
+
+/* Reads every byte of the result, for the sanitizer to check. */
+static ce_status drain(test_task *task, ce_op *scan, ce_table **out) {
+    CHECK_OK(ce_table_open(task->data, scan->schema, out, &task->err), &task->err);
+    for (const ce_batch *batch;;) {
+        CE_TRY(ce_op_next_dense(scan, &batch, &task->err));
+        if (!batch) return CE_OK;
+        assert_in_range(batch->rows, 1, CE_BATCH_ROWS);
+        CHECK_OK(ce_table_append(*out, batch, &task->err), &task->err);
+    }
+}
+
+static ce_expr *call(test_task *task, const char *name, ce_expr *first, ce_expr *second) {
+    ce_expr **args = ce_pool_alloc(task->data, 2 * sizeof *args, &task->err), *result;
+    args[0] = first;
+    args[1] = second;
+    const ce_call_site site = {.type = ce_type_of(CE_BOOLEAN), .args = args, .arg_count = second ? 2 : 1};
+    const ce_function *function;
+    CHECK_OK(ce_find_function(name, &site, &function, &task->err), &task->err);
+    CHECK_OK(ce_bind_call(task->data, function, &site, &result, &task->err), &task->err);
+    return result;
+}
+
+/* Its literals are values that the file holds, so that they fall on the edges of statistics. */
+static ce_expr *random_predicate(test_task *task, const ce_batch *rows, uint64_t *seed) {
+    static const char *const comparisons[] = {"equal", "null_safe_equal", "less", "less_equal", "greater", "greater_equal"};
+    const size_t form = test_below(seed, 12), c = test_below(seed, file.column_count);
+    if (form == 0) return call(task, "not", random_predicate(task, rows, seed), NULL);
+    if (form <= 3) {
+        ce_expr *first = random_predicate(task, rows, seed);
+        return call(task, form == 1 ? "and" : "or", first, random_predicate(task, rows, seed));
+    }
+    ce_expr *column, *literal;
+    CHECK_OK(ce_bind_column(task->data, c, &file.types[c], &column, &task->err), &task->err);
+    const size_t row = test_below(seed, rows->rows);
+    if (form == 4) return call(task, row % 2 ? "is_null" : "is_not_null", column, NULL);
+    ce_vector value = ce_flat(&file.types[c], rows->columns[c].width, NULL, NULL);
+    value.encoding = CE_CONSTANT;
+    value.values = (const uint8_t *)rows->columns[c].values + row * value.width;
+    if (!ce_vector_valid(&rows->columns[c], row)) value = ce_nulls(value.type);
+    CHECK_OK(ce_bind_literal(task->data, &value, &literal, &task->err), &task->err);
+    if (form == 5) return call(task, value.type->kind == CE_STRING ? "starts_with" : "in", column, literal);
+    const char *name = comparisons[test_below(seed, CE_COUNT(comparisons))];
+    return form % 2 ? call(task, name, column, literal) : call(task, name, literal, column);
+}
+
+static ce_table *filter_rows(test_task *task, const ce_batch *rows, ce_expr *const *predicates, size_t count) {
+    ce_arena arena = {.pool = task->data};
+    ce_table *kept;
+    CHECK_OK(ce_table_open(task->data, file_schema(), &kept, &task->err), &task->err);
+    for (size_t start = 0; start < rows->rows; start += CE_BATCH_ROWS) {
+        ce_batch batch;
+        CHECK_OK(ce_batch_slice(rows, start, CE_MIN(rows->rows - start, CE_BATCH_ROWS), &arena, &batch, &task->err), &task->err);
+        for (size_t i = 0; i < count && batch.rows > 0; i++) {
+            CHECK_OK(ce_expr_filter(predicates[i], &batch, &arena, &batch, &task->err), &task->err);
+        }
+        CHECK_OK(ce_batch_compact(&batch, &arena, &batch, &task->err), &task->err);
+        CHECK_OK(ce_table_append(kept, &batch, &task->err), &task->err);
+    }
+    return kept;
+}
+
+/* Calls `check` with each file that is readable and has flat values, and its rows. */
+static void for_each_file(void (*check)(const ce_batch *rows, uint64_t seed)) {
+    char pattern[4096];
+    glob_t paths;
+    const char *shared = getenv("CERIUM_SHARED");
+    (void)snprintf(pattern, sizeof pattern, "%s/data/parquet/*.parquet", shared ? shared : "");
+    if (!shared || glob(pattern, 0, NULL, &paths) != 0) {
+        skip();
+        return;
+    }
+    size_t checked = 0;
+    for (size_t i = 0; i < paths.gl_pathc; i++) {
+        test_task task;
+        ce_table *table;
+        load_file(paths.gl_pathv[i]);
+        open_task(&task);
+        if (file.column_count && drain(&task, open_scan(&task, NULL, 0), &table) == CE_OK && ce_table_view(table)->rows) {
+            check(ce_table_view(table), i << 32);
+            checked++;
+        }
+        test_task_close(&task);
+    }
+    assert_true(checked > paths.gl_pathc / 2);
+    globfree(&paths);
+}
+
+static void check_filters(const ce_batch *rows, uint64_t seed) {
+    for (int round = 0; round < 60; round++) {
+        test_task task;
+        open_task(&task);
+        ce_expr *predicates[3];
+        const size_t count = 1 + test_below(&seed, CE_COUNT(predicates));
+        for (size_t i = 0; i < count; i++) predicates[i] = random_predicate(&task, rows, &seed);
+        ce_table *scanned;
+        CHECK_OK(drain(&task, open_scan(&task, predicates, count), &scanned), &task.err);
+        test_assert_same_rows(scanned, filter_rows(&task, rows, predicates, count), true);
+        test_task_close(&task);
+    }
+}
+
+static void pruning_and_filtering_in_the_decoder_lose_no_rows(void **state) {
+    (void)state;
+    for_each_file(check_filters);
+}
+
+/* Half of the damage falls on the footer, and a cut keeps the footer as often as not. */
+static void damage(uint64_t *seed) {
+    const size_t footer_bytes = file.size - file.footer_start;
+    if (test_below(seed, 8) == 0) {
+        const size_t kept = test_below(seed, file.footer_start), tail = test_below(seed, 2) * footer_bytes;
+        memmove(file.bytes + kept, file.bytes + file.footer_start, tail);
+        file.size = kept + tail;
+        return;
+    }
+    for (size_t left = 1 + test_below(seed, 3); left > 0; left--) {
+        const size_t at = test_below(seed, 2) ? file.footer_start + test_below(seed, footer_bytes) : test_below(seed, file.footer_start);
+        const uint8_t choices[] = {0, 0x7F, 0xFF, file.bytes[at] + 1, file.bytes[at] ^ 1 << test_below(seed, 8), (uint8_t)test_random(seed)};
+        file.bytes[at] = choices[test_below(seed, CE_COUNT(choices))];
+    }
+}
+
+static void check_damage(const ce_batch *rows, uint64_t seed) {
+    static uint8_t intact[MAX_FILE_BYTES];
+    const size_t size = file.size;
+    memcpy(intact, file.bytes, size);
+    for (size_t round = 0; round < (size_t)atoi(getenv("R")) * (size < 20000 ? 600 : 60); round++) {
+        damage(&seed);
+        test_task task;
+        open_task(&task);
+        ce_expr *predicate = random_predicate(&task, rows, &seed);
+        ce_table *scanned;
+        if (drain(&task, open_scan(&task, &predicate, round % 2), &scanned) != CE_OK) {
+            const char *condition = task.err.condition;
+            assert_true(strcmp(condition, CE_ERROR_CORRUPT) == 0 || strcmp(condition, CE_ERROR_TYPE_MISMATCH) == 0);
+            assert_string_equal(task.err.params[task.err.param_count - 1].value, "the file");
+        }
+        assert_true(ce_pool_peak_bytes(task.pipeline.pool) < 16 * CE_MIB);
+        test_task_close(&task);
+        memcpy(file.bytes, intact, file.size = size);
+    }
+}
+
+static void damage_gives_rows_or_an_error_that_names_the_file(void **state) {
+    (void)state;
+    for_each_file(check_damage);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(pruning_and_filtering_in_the_decoder_lose_no_rows),
+                                       cmocka_unit_test(damage_gives_rows_or_an_error_that_names_the_file)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
