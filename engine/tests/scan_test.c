@@ -210,7 +210,7 @@ static void check_damage(const ce_batch *rows, uint64_t seed) {
     static uint8_t intact[MAX_FILE_BYTES];
     const size_t size = file.size;
     memcpy(intact, file.bytes, size);
-    for (size_t round = 0; round < (size_t)atoi(getenv("R")) * (size < 20000 ? 600 : 60); round++) {
+    for (size_t round = 0; round < (size < 20000 ? 1500U : 150U); round++) {
         damage(&seed);
         test_task task;
         open_task(&task);

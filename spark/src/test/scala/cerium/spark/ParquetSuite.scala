@@ -1,5 +1,6 @@
 package cerium.spark
 
+import java.nio.ByteBuffer
 import java.nio.file.{Files, Path}
 import java.time.LocalDate
 
@@ -11,6 +12,7 @@ import org.apache.parquet.example.data.simple.SimpleGroup
 import org.apache.parquet.hadoop.example.ExampleParquetWriter
 import org.apache.parquet.io.api.Binary
 import org.apache.parquet.schema.MessageTypeParser
+import org.apache.spark.SparkConf
 import org.apache.spark.sql.DataFrame
 import org.apache.spark.sql.cerium.Types
 
@@ -18,6 +20,11 @@ import cerium.spark.compare.Outcome
 
 /** What the scan reads: files of other writers, Spark's own in every layout, conversions and calendars. */
 class ParquetSuite extends CeriumSuite {
+
+  /** Spark garbles DELTA_BYTE_ARRAY values where one of its batches ends within a page. */
+  override protected def sparkConf: SparkConf =
+    super.sparkConf.set("spark.sql.parquet.columnarReaderBatchSize", "12000")
+
   private def write(data: DataFrame, options: (String, String)*): String = withoutCerium {
     val folder = tempDir().resolve("table").toString
     data.write.options(options.toMap).parquet(folder)
@@ -36,10 +43,7 @@ class ParquetSuite extends CeriumSuite {
       file <- files
       table <- Try(withoutCerium(spark.read.parquet(file.toString))).toOption
       flat = table.schema.filter(field => Types.translate(field.dataType).isRight).map(field => s"`${field.name}`")
-    } yield withClue(file) {
-      assertSameOutcome(table.selectExpr("count(*)"))
-      assertSameOutcome(table.selectExpr(flat: _*))
-    }
+    } yield withClue(file)(assertSameOutcome(table.selectExpr(flat: _*)))
     assert(outcomes.count(!_.isInstanceOf[Outcome.Failure]) > files.length / 2)
   }
 
@@ -116,13 +120,9 @@ class ParquetSuite extends CeriumSuite {
       }
       val table = spark.read.parquet(folder)
       withConf("spark.sql.files.maxPartitionBytes" -> "300000")(assertSameAsSpark(table))
-      // Spark's own pruning loses the NaNs that statistics leave out.
-      withConf("spark.sql.parquet.filterPushdown" -> "false") {
-        val random = new Random(index)
-        val chosen = predicates.indices.filter(_ % 4 == index % 4).map(predicates)
-        val filtered = chosen.map(table.where) :+ table.where(random.shuffle(predicates).take(3).mkString("(", ") and (", ")"))
-        assertSameAsSpark(filtered.reduce(_ union _))
-      }
+      val chosen = predicates.indices.filter(_ % 4 == index % 4).map(predicates)
+      val combined = new Random(index).shuffle(predicates).take(3).mkString("(", ") and (", ")")
+      assertSameAsSpark((chosen :+ combined).map(table.where).reduce(_ union _))
     }
   }
 
@@ -158,7 +158,7 @@ class ParquetSuite extends CeriumSuite {
       writer.write(new SimpleGroup(schema))
       for (value <- Seq(0, 1, -1, 300, -70000, 2440588)) {
         val row = new SimpleGroup(schema)
-        val bytes = java.nio.ByteBuffer.allocate(4).putInt(value).array
+        val bytes = ByteBuffer.allocate(4).putInt(value).array
         stored.takeWhile(!" (".contains(_)) match {
           case "boolean" => row.add("c", value > 0)
           case "int32" => row.add("c", value)

@@ -2,6 +2,7 @@ package cerium.spark
 
 import java.io.IOException
 import java.net.URI
+import java.nio.{ByteBuffer, ByteOrder}
 import java.nio.file.{Files, Path}
 import java.util.concurrent.atomic.AtomicInteger
 
@@ -87,7 +88,8 @@ class ScanSuite extends CeriumSuite {
       val intact = Files.readAllBytes(file)
       val query = read(file, scheme)
       Files.delete(file.resolveSibling(s".${file.getFileName}.crc"))
-      val badFooter = intact.patch(intact.length - 300, Array.fill[Byte](200)(-1), 200)
+      val footerBytes = ByteBuffer.wrap(intact).order(ByteOrder.LITTLE_ENDIAN).getInt(intact.length - 8)
+      val badFooter = intact.patch(intact.length - 8 - footerBytes, Array.fill[Byte](200)(-1), 200)
       val badPage = intact.patch(4, Array.fill[Byte](200)(-1), 200)
       for (bytes <- Seq(intact.take(3), intact.take(intact.length / 2), intact.dropRight(1), badFooter, badPage)) {
         Files.write(file, bytes)
