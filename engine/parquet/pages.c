@@ -49,8 +49,8 @@ ce_status ce_pq_pages_locate(ce_pq_pages *pages, ce_pq_buffer *index, int64_t ro
     if (extent.size == 0 || pages->location_count > 0) return CE_OK;
     ce_reader bytes;
     CE_TRY(ce_pq_source_read_index(pages->source, index, extent, &bytes, err));
-    return ce_pq_parse_offset_index(bytes, row_count, pages->stored.pool,
-                                    &pages->locations, &pages->location_count, err);
+    return ce_pq_parse_offset_index(bytes, row_count, pages->stored.pool, &pages->locations, &pages->location_count,
+                                    err);
 }
 
 static void jump_towards(ce_pq_pages *pages, int64_t row) {

@@ -123,7 +123,8 @@ static void deltas_wrap_and_end_where_they_should(void **state) {
         for (size_t done = 0, span; done < VALUE_COUNT; done += span) {
             span = random_span(&seed, done);
             CHECK_OK(ce_delta_read(&delta, span, width, decoded, &err), &err);
-            for (size_t i = 0; i < span; i++) assert_memory_equal((uint8_t *)decoded + i * width, &values[done + i], width);
+            for (size_t i = 0; i < span; i++)
+                assert_memory_equal((uint8_t *)decoded + i * width, &values[done + i], width);
         }
         assert_int_equal(ce_delta_read(&delta, 1, width, decoded, &err), CE_FAILED);
         ce_error_reset(&err);

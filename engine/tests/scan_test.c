@@ -36,7 +36,8 @@ static ce_status read_file(void *context, int node_id, int file_index, uint64_t 
 }
 
 static ce_type natural_type(const ce_pq_field *field) {
-    static const ce_kind kinds[] = {CE_BOOLEAN, CE_INT, CE_LONG, CE_TIMESTAMP, CE_FLOAT, CE_DOUBLE, CE_STRING, CE_BINARY};
+    static const ce_kind kinds[] = {CE_BOOLEAN, CE_INT,    CE_LONG,   CE_TIMESTAMP,
+                                    CE_FLOAT,   CE_DOUBLE, CE_STRING, CE_BINARY};
     if (field->annotation != CE_PQ_DECIMAL) return *ce_type_of(kinds[field->physical]);
     return (ce_type){.kind = CE_DECIMAL, .precision = (uint8_t)field->precision, .scale = (uint8_t)field->scale};
 }
@@ -108,7 +109,8 @@ static ce_expr *call(test_task *task, const char *name, ce_expr *first, ce_expr 
 
 /* Its literals are values that the file holds, so that they fall on the edges of statistics. */
 static ce_expr *random_predicate(test_task *task, const ce_batch *rows, uint64_t *seed) {
-    static const char *const comparisons[] = {"equal", "null_safe_equal", "less", "less_equal", "greater", "greater_equal"};
+    static const char *const comparisons[] = {"equal",      "null_safe_equal", "less",
+                                              "less_equal", "greater",         "greater_equal"};
     const size_t form = test_below(seed, 12), c = test_below(seed, file.column_count);
     if (form == 0) return call(task, "not", random_predicate(task, rows, seed), NULL);
     if (form <= 3) {
@@ -135,7 +137,8 @@ static ce_table *filter_rows(test_task *task, const ce_batch *rows, ce_expr *con
     CHECK_OK(ce_table_open(task->data, file_schema(), &kept, &task->err), &task->err);
     for (size_t start = 0; start < rows->rows; start += CE_BATCH_ROWS) {
         ce_batch batch;
-        CHECK_OK(ce_batch_slice(rows, start, CE_MIN(rows->rows - start, CE_BATCH_ROWS), &arena, &batch, &task->err), &task->err);
+        CHECK_OK(ce_batch_slice(rows, start, CE_MIN(rows->rows - start, CE_BATCH_ROWS), &arena, &batch, &task->err),
+                 &task->err);
         for (size_t i = 0; i < count && batch.rows > 0; i++) {
             CHECK_OK(ce_expr_filter(predicates[i], &batch, &arena, &batch, &task->err), &task->err);
         }
@@ -161,7 +164,8 @@ static void for_each_file(void (*check)(const ce_batch *rows, uint64_t seed)) {
         ce_table *table;
         load_file(paths.gl_pathv[i]);
         open_task(&task);
-        if (file.column_count && drain(&task, open_scan(&task, NULL, 0), &table) == CE_OK && ce_table_view(table)->rows) {
+        if (file.column_count && drain(&task, open_scan(&task, NULL, 0), &table) == CE_OK &&
+            ce_table_view(table)->rows) {
             check(ce_table_view(table), i << 32);
             checked++;
         }
@@ -200,8 +204,10 @@ static void damage(uint64_t *seed) {
         return;
     }
     for (size_t left = 1 + test_below(seed, 3); left > 0; left--) {
-        const size_t at = test_below(seed, 2) ? file.footer_start + test_below(seed, footer_bytes) : test_below(seed, file.footer_start);
-        const uint8_t choices[] = {0, 0x7F, 0xFF, file.bytes[at] + 1, file.bytes[at] ^ 1 << test_below(seed, 8), (uint8_t)test_random(seed)};
+        const size_t at = test_below(seed, 2) ? file.footer_start + test_below(seed, footer_bytes)
+                                              : test_below(seed, file.footer_start);
+        const uint8_t choices[] = {
+            0, 0x7F, 0xFF, file.bytes[at] + 1, file.bytes[at] ^ 1 << test_below(seed, 8), (uint8_t)test_random(seed)};
         file.bytes[at] = choices[test_below(seed, CE_COUNT(choices))];
     }
 }

@@ -77,7 +77,8 @@ static void decodes_as_the_library_does(void **state) {
             input.stored[at] = test_below(&seed, 3) ? (uint8_t)test_random(&seed) : 0;
             if (test_below(&seed, 8) == 0) input.stored_bytes--;
             size_t filled = input.raw_bytes;
-            const snappy_status status = snappy_uncompress((const char *)input.stored, input.stored_bytes, (char *)input.raw, &filled);
+            const snappy_status status =
+                snappy_uncompress((const char *)input.stored, input.stored_bytes, (char *)input.raw, &filled);
             assert_decodes(&task, &input, status == SNAPPY_OK);
         }
     }

@@ -71,7 +71,8 @@ class ParquetSuite extends CeriumSuite {
         s"${sparse(s"element_at(array('', 'ox', 'über', 'a longer word than twelve'), int(abs(${number(9, 4)})) + 1)")} word",
         s"${sparse("concat('row ', lpad(id, 6, '0'), repeat('x', int(id % 40)))")} text",
         s"cast(md5(string(id div 3)) as binary) bytes",
-        "cast(null as int) nothing")
+        "cast(null as int) nothing"
+      )
   }
 
   private val predicates = Seq(
@@ -97,25 +98,29 @@ class ParquetSuite extends CeriumSuite {
     "not (word <=> 'ox')",
     "text like 'row 0051%'",
     "text like '%7xxxxx%'",
-    "nothing is null and 100 div (small + 9) > 20")
+    "nothing is null and 100 div (small + 9) > 20"
+  )
 
-  private val layouts = Seq("snappy", "gzip", "zstd", "lz4", "lz4_raw", "none").zipWithIndex.flatMap { case (codec, i) =>
-    Seq("v1", "v2").zipWithIndex.map { case (version, j) =>
-      Seq(
-        "compression" -> codec,
-        "parquet.writer.version" -> version,
-        "parquet.enable.dictionary" -> ((i + j) % 3 > 0).toString,
-        "parquet.dictionary.page.size" -> (if (i % 2 == 0) "8192" else "1048576"),
-        "parquet.page.row.count.limit" -> Seq(100, 1777, 20000)(i % 3).toString,
-        "parquet.block.size" -> (if (i < 3) "100000000" else "200000"))
-    }
+  private val layouts = Seq("snappy", "gzip", "zstd", "lz4", "lz4_raw", "none").zipWithIndex.flatMap {
+    case (codec, i) =>
+      Seq("v1", "v2").zipWithIndex.map { case (version, j) =>
+        Seq(
+          "compression" -> codec,
+          "parquet.writer.version" -> version,
+          "parquet.enable.dictionary" -> ((i + j) % 3 > 0).toString,
+          "parquet.dictionary.page.size" -> (if (i % 2 == 0) "8192" else "1048576"),
+          "parquet.page.row.count.limit" -> Seq(100, 1777, 20000)(i % 3).toString,
+          "parquet.block.size" -> (if (i < 3) "100000000" else "200000")
+        )
+      }
   }
 
   for ((layout, index) <- layouts.zipWithIndex) {
     test(s"Spark's own files, with filters: ${layout.map(_._2).mkString(" ")}") {
       val folder = withConf(
         "spark.sql.parquet.writeLegacyFormat" -> (index % 4 >= 2).toString,
-        "spark.sql.parquet.outputTimestampType" -> Seq("INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS")(index % 3)) {
+        "spark.sql.parquet.outputTimestampType" -> Seq("INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS")(index % 3)
+      ) {
         write(everyType, layout: _*)
       }
       val table = spark.read.parquet(folder)
@@ -144,7 +149,8 @@ class ParquetSuite extends CeriumSuite {
     "binary c",
     "binary c (DECIMAL(20,0))",
     "fixed_len_byte_array(4) c (DECIMAL(9,2))",
-    "fixed_len_byte_array(4) c")
+    "fixed_len_byte_array(4) c"
+  )
 
   private val readTypes = Seq("boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "date", "string") ++
     Seq("binary", "timestamp", "timestamp_ntz", "decimal(9,2)", "decimal(10,4)", "decimal(14,4)", "decimal(20,0)") :+
@@ -153,7 +159,8 @@ class ParquetSuite extends CeriumSuite {
   private def writeColumn(stored: String): Path = {
     val file = tempDir().resolve("column.parquet")
     val schema = MessageTypeParser.parseMessageType(s"message m { optional $stored; }")
-    val builder = ExampleParquetWriter.builder(new HadoopPath(file.toUri)).withType(schema).withDictionaryEncoding(false)
+    val builder =
+      ExampleParquetWriter.builder(new HadoopPath(file.toUri)).withType(schema).withDictionaryEncoding(false)
     Using.resource(builder.build()) { writer =>
       writer.write(new SimpleGroup(schema))
       for (value <- Seq(0, 1, -1, 300, -70000, 2440588)) {
@@ -165,7 +172,8 @@ class ParquetSuite extends CeriumSuite {
           case "int64" => row.add("c", value * 101L)
           case "float" => row.add("c", value / 3f)
           case "double" => row.add("c", value / 3d)
-          case "int96" => row.add("c", Binary.fromConstantByteArray(bytes ++ Array.fill[Byte](5)(0) ++ Array[Byte](61, 37, 0)))
+          case "int96" =>
+            row.add("c", Binary.fromConstantByteArray(bytes ++ Array.fill[Byte](5)(0) ++ Array[Byte](61, 37, 0)))
           case _ => row.add("c", Binary.fromConstantByteArray(bytes))
         }
         writer.write(row)
@@ -177,7 +185,8 @@ class ParquetSuite extends CeriumSuite {
   for (stored <- storedTypes) {
     test(s"conversions and refusals: $stored") {
       val file = writeColumn(stored).toString
-      val outcomes = readTypes.map(read => withClue(read)(assertSameOutcome(spark.read.schema(s"c $read").parquet(file))))
+      val outcomes =
+        readTypes.map(read => withClue(read)(assertSameOutcome(spark.read.schema(s"c $read").parquet(file))))
       assert(outcomes.exists(_.isInstanceOf[Outcome.Failure]) && !outcomes.forall(_.isInstanceOf[Outcome.Failure]))
     }
   }
@@ -190,21 +199,31 @@ class ParquetSuite extends CeriumSuite {
 
   /** The days around each century's end of February, and around 1582 and 1900, back to before the common era. */
   private def ancientValues: DataFrame = {
-    val centres = (-400 to 1900 by 100).map(LocalDate.of(_, 3, 1)) :+ LocalDate.of(1582, 10, 15) :+ LocalDate.of(1900, 1, 1)
+    val centres =
+      (-400 to 1900 by 100).map(LocalDate.of(_, 3, 1)) :+ LocalDate.of(1582, 10, 15) :+ LocalDate.of(1900, 1, 1)
     spark
       .range(-14, 14, 1, 1)
       .selectExpr("id", s"explode(array(${centres.map(_.toEpochDay).mkString(",")})) centre")
-      .selectExpr("date_from_unix_date(int(centre + id)) day", "timestamp_seconds((centre + id) * 86400 + 1234) instant")
+      .selectExpr(
+        "date_from_unix_date(int(centre + id)) day",
+        "timestamp_seconds((centre + id) * 86400 + 1234) instant")
   }
 
-  for ((timestampType, zone) <- Seq("INT96" -> "America/Los_Angeles", "TIMESTAMP_MICROS" -> "+05:30", "TIMESTAMP_MILLIS" -> "UTC")) {
+  for ((timestampType, zone) <- Seq(
+      "INT96" -> "America/Los_Angeles",
+      "TIMESTAMP_MICROS" -> "+05:30",
+      "TIMESTAMP_MILLIS" -> "UTC")) {
     test(s"files in the old calendar: $timestampType written in $zone") {
       val folder = withConf(
         "spark.sql.session.timeZone" -> zone,
         "spark.sql.parquet.outputTimestampType" -> timestampType,
         "spark.sql.parquet.datetimeRebaseModeInWrite" -> "LEGACY",
-        "spark.sql.parquet.int96RebaseModeInWrite" -> "LEGACY") {
-        write(ancientValues, "parquet.page.row.count.limit" -> "100", "parquet.enable.dictionary" -> (zone == "UTC").toString)
+        "spark.sql.parquet.int96RebaseModeInWrite" -> "LEGACY"
+      ) {
+        write(
+          ancientValues,
+          "parquet.page.row.count.limit" -> "100",
+          "parquet.enable.dictionary" -> (zone == "UTC").toString)
       }
       val table = spark.read.parquet(folder)
       assertSameAsSpark(table.selectExpr("*", "day > date'1000-03-01'"))
@@ -216,7 +235,8 @@ class ParquetSuite extends CeriumSuite {
     val file = tempDir().resolve("days.parquet")
     val schema = MessageTypeParser.parseMessageType("message m { required int32 day (DATE); required int32 n; }")
     Using.resource(ExampleParquetWriter.builder(new HadoopPath(file.toUri)).withType(schema).build()) { writer =>
-      for (n <- 0 until 3000) writer.write(new SimpleGroup(schema).append("day", -141428 - n % 1000 * 999).append("n", n))
+      for (n <- 0 until 3000)
+        writer.write(new SimpleGroup(schema).append("day", -141428 - n % 1000 * 999).append("n", n))
     }
     def read(mode: String) = spark.read.option("datetimeRebaseMode", mode).parquet(file.toString)
     for (mode <- Seq("CORRECTED", "LEGACY")) assertSameAsSpark(read(mode))
@@ -226,7 +246,8 @@ class ParquetSuite extends CeriumSuite {
   }
 
   test("names that differ only in case are ambiguous unless case matters") {
-    val folder = withConf("spark.sql.caseSensitive" -> "true")(write(spark.range(3).selectExpr("id `Σοφός`", "-id `ΣΟΦΌΣ`")))
+    val folder =
+      withConf("spark.sql.caseSensitive" -> "true")(write(spark.range(3).selectExpr("id `Σοφός`", "-id `ΣΟΦΌΣ`")))
     def query = spark.read.schema("`ΣΟΦΌΣ` long").parquet(folder)
     assert(assertSameError(query, "FAILED_READ_FILE").getCause.getMessage.contains("[Σοφός, ΣΟΦΌΣ]"))
     withConf("spark.sql.caseSensitive" -> "true")(assertSameAsSpark(query))

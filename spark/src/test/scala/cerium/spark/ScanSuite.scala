@@ -30,7 +30,8 @@ class ScanSuite extends CeriumSuite {
   private def read(file: Path, scheme: String = "file"): DataFrame =
     spark.read.schema("id long, word string, payload string").parquet(s"$scheme://$file")
 
-  private lazy val manyGroups = writeTable(200000, "parquet.block.size" -> "300000", "parquet.page.row.count.limit" -> "50000")
+  private lazy val manyGroups =
+    writeTable(200000, "parquet.block.size" -> "300000", "parquet.page.row.count.limit" -> "50000")
   private lazy val manyPages = writeTable(200000, "parquet.page.row.count.limit" -> "2000")
 
   private def shareRead(file: Path)(query: DataFrame => DataFrame): Double =
@@ -116,7 +117,8 @@ class ScanSuite extends CeriumSuite {
 
   test("what the scan cannot do exactly stays with Spark") {
     val file = writeTable(10)
-    def assertFallsBack(query: => DataFrame): Unit = assert(operators(assertSameWithFallback(query), "CeriumScan").isEmpty)
+    def assertFallsBack(query: => DataFrame): Unit =
+      assert(operators(assertSameWithFallback(query), "CeriumScan").isEmpty)
     assertFallsBack(read(file).select("id", "_metadata.row_index"))
     assertFallsBack(read(file).selectExpr("input_file_name()"))
     for (key <- Seq("spark.sql.files.ignoreCorruptFiles", "spark.sql.parquet.int96TimestampConversion")) {

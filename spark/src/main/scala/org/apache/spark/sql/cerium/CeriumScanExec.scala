@@ -18,8 +18,8 @@ import org.apache.spark.sql.types.{StructField, StructType}
 import org.apache.spark.util.collection.BitSet
 
 /** Reads Parquet files, and returns exactly the rows that pass `filters`. Spark's trait lists and prunes the files, when
-  * they are first asked for.
-  */
+ *  they are first asked for.
+ */
 final case class CeriumScanExec(
     @transient relation: HadoopFsRelation,
     output: Seq[Attribute],
@@ -51,7 +51,8 @@ final case class CeriumScanExec(
       "columns" -> JArray(columns.toList),
       "filters" -> tests,
       "datetime_rebase" -> JString(options.datetimeRebaseModeInRead),
-      "int96_rebase" -> JString(options.int96RebaseModeInRead))(ScanRDD(relation, partitions, _))
+      "int96_rebase" -> JString(options.int96RebaseModeInRead)
+    )(ScanRDD(relation, partitions, _))
   }
 
   private def readConf = getSqlConf(relation.sparkSession)
@@ -59,7 +60,8 @@ final case class CeriumScanExec(
   private def column(field: StructField, default: Any): JValue = JObject(
     "name" -> JString(field.name),
     "lower_name" -> (if (readConf.caseSensitiveAnalysis) JNothing else JString(field.name.toLowerCase(Locale.ROOT))),
-    "default" -> Literals.translate(default, field.dataType))
+    "default" -> Literals.translate(default, field.dataType)
+  )
 
   /** The same tasks as Spark's scan would have. */
   @transient private lazy val partitions: Seq[FilePartition] = {
@@ -79,7 +81,8 @@ final case class CeriumScanExec(
     partitionFilters = normalize(partitionFilters.filterNot(_ == DynamicPruningExpression(Literal.TrueLiteral))),
     dataFilters = normalize(dataFilters),
     filters = normalize(filters),
-    tableIdentifier = None)
+    tableIdentifier = None
+  )
 
   private def normalize(predicates: Seq[Expression]) = QueryPlan.normalizePredicates(predicates, output)
 }
@@ -87,10 +90,8 @@ final case class CeriumScanExec(
 object CeriumScanExec extends PredicateHelper {
 
   /** Settings of parquet-java that change what a read returns or checks. */
-  private val UnsupportedSettings = Seq(
-    "parquet.crypto.factory.class",
-    "parquet.page.verify-checksum.enabled",
-    "parquet.private.read.filter.predicate")
+  private val UnsupportedSettings =
+    Seq("parquet.crypto.factory.class", "parquet.page.verify-checksum.enabled", "parquet.private.read.filter.predicate")
 
   /** A scan whose filter stays above it. It still drops what it safely can, as Spark's would drop row groups. */
   def from(scan: FileSourceScanExec): Either[Fallback, CeriumScanExec] =
@@ -104,9 +105,10 @@ object CeriumScanExec extends PredicateHelper {
   private def translates(predicate: Expression, scan: FileSourceScanExec): Boolean =
     Expressions.translate(predicate, scan.output, PlanContext.Check).isRight
 
-  private def create(scan: FileSourceScanExec, output: Seq[Attribute], filters: Seq[Expression]) = check(scan).map { _ =>
-    import scan.{dataFilters, partitionFilters, relation, requiredSchema, tableIdentifier}
-    CeriumScanExec(relation, output, requiredSchema, partitionFilters, dataFilters, filters, tableIdentifier)
+  private def create(scan: FileSourceScanExec, output: Seq[Attribute], filters: Seq[Expression]) = check(scan).map {
+    _ =>
+      import scan.{dataFilters, partitionFilters, relation, requiredSchema, tableIdentifier}
+      CeriumScanExec(relation, output, requiredSchema, partitionFilters, dataFilters, filters, tableIdentifier)
   }
 
   private def check(scan: FileSourceScanExec): Either[Fallback, Unit] = {
@@ -126,7 +128,10 @@ object CeriumScanExec extends PredicateHelper {
       _ <- Fallback.when(options.ignoreMissingFiles, "ignoreMissingFiles is set")
       _ <- Fallback.when(!conf.parquetVectorizedReaderEnabled, "Spark's row-by-row reader converts types differently")
       _ <- Fallback.when(conf.isParquetINT96TimestampConversion, "INT96 time zone conversion is not supported")
-      _ <- UnsupportedSettings.find(hadoopConf.get(_, "false") != "false").map(key => Fallback(s"$key is set")).toLeft(())
+      _ <- UnsupportedSettings
+        .find(hadoopConf.get(_, "false") != "false")
+        .map(key => Fallback(s"$key is set"))
+        .toLeft(())
     } yield ()
   }
 }

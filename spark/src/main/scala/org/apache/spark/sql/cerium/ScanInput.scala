@@ -20,10 +20,10 @@ import org.apache.spark.sql.types.DataType
 import org.apache.spark.util.SerializableConfiguration
 
 /** How a scan reaches its files.
-  *
-  * @param localChecksums set if the engine may open `file:` paths itself: whether it then checks their .crc files
-  * @param hadoopConf set only if some file needs it, since shipping it is a large part of a small query's time
-  */
+ *
+ *  @param localChecksums set if the engine may open `file:` paths itself: whether it then checks their .crc files
+ *  @param hadoopConf set only if some file needs it, since shipping it is a large part of a small query's time
+ */
 final case class FileAccess(localChecksums: Option[Boolean], hadoopConf: Option[Broadcast[SerializableConfiguration]]) {
   def isLocal(file: PartitionedFile): Boolean = localChecksums.isDefined && file.urlEncodedPath.startsWith("file:")
 }
@@ -83,7 +83,8 @@ final class ScanInput(nodeId: Int, files: Array[PartitionedFile], partitionTypes
       "start" -> JLong(file.start),
       "length" -> JLong(file.length),
       "partition" -> JArray(
-        file.partitionValues.toSeq(partitionTypes).lazyZip(partitionTypes).map(Literals.translate).toList))
+        file.partitionValues.toSeq(partitionTypes).lazyZip(partitionTypes).map(Literals.translate).toList)
+    )
   }))
 
   override def openFile(fileIndex: Int): Long = reading(fileIndex) {
