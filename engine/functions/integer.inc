@@ -1,6 +1,7 @@
 /* integer.inc: arithmetic on T, whose kind is TYPE, with U its unsigned twin and WIDE a type that holds any product.
  * Results wrap as Java's do; they are computed in U because signed overflow is undefined in C. */
 #define R T
+#define IS_PROMOTED (sizeof(T) < 4) /* Java computes with bytes and shorts as ints. */
 #include "functions/map.inc"
 
 CE_SCALAR T NAME(add)(T a, T b, CE_FAULT) {
@@ -26,8 +27,8 @@ CE_SCALAR T NAME(remainder)(T a, T b, CE_FAULT) { return b == -1 || b == 0 ? 0 :
 CE_SCALAR T NAME(pmod)(T a, T b, CE_FAULT) {
     const T remainder = NAME(remainder)(a, b, fault);
     if (remainder >= 0) return remainder;
-    /* Java promotes bytes and shorts, so only the wider sums wrap. */
-    return (T)((sizeof(T) < sizeof(int32_t) ? remainder + b : (T)((U)remainder + (U)b)) % b);
+    /* Only the wider sums wrap. */
+    return (T)((IS_PROMOTED ? remainder + b : (T)((U)remainder + (U)b)) % b);
 }
 
 static ce_status NAME(add_batch)(ce_call *call) { return NAME(map2)(NAME(add), call); }
@@ -39,7 +40,7 @@ static ce_status NAME(divide_batch)(ce_call *call) { return NAME(map2)(NAME(divi
 static ce_status NAME(remainder_batch)(ce_call *call) { return NAME(map2)(NAME(remainder), call); }
 static ce_status NAME(pmod_batch)(ce_call *call) { return NAME(map2)(NAME(pmod), call); }
 
-#define BINARY_OVERFLOW (sizeof(T) < sizeof(int32_t) ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW")
+#define BINARY_OVERFLOW (IS_PROMOTED ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW")
 const ce_function NAME(functions)[] = {
     {"add", {TYPE, TYPE}, TYPE, .run = NAME(add_batch), .overflow = BINARY_OVERFLOW, .wraps = true},
     {"subtract", {TYPE, TYPE}, TYPE, .run = NAME(subtract_batch), .overflow = BINARY_OVERFLOW, .wraps = true},
@@ -59,6 +60,7 @@ const ce_function NAME(functions)[] = {
 };
 
 #undef BINARY_OVERFLOW
+#undef IS_PROMOTED
 #undef T
 #undef U
 #undef R

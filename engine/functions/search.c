@@ -134,7 +134,8 @@ static const uint8_t *match_by_chars(ce_text text, const piece *wanted, bool at_
 
 CE_SCALAR bool like(ce_text text, const pattern *wanted) {
     const piece *next = wanted->pieces, *last = next + wanted->count - 1;
-    if (ce_text_size(next->text) > 0 && !(text.at = match_start(text, next))) return false;
+    if (ce_text_size(next->text) > 0) text.at = match_start(text, next);
+    if (!text.at) return false;
     if (next == last) return text.at == text.end;
     while (++next < last) {
         const uint8_t *found = next->has_any_char ? match_by_chars(text, next, false) : find(text, next->text);

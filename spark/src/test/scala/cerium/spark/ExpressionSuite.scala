@@ -71,7 +71,14 @@ class ExpressionSuite extends CeriumSuite {
       "string(w)"
     )
     assert(safe.filter(canFail).isEmpty)
-    val unsafe = Seq("IF(b, i + 1, 0)", "m / m", "CAST(m AS DECIMAL(5,0))", "smallint(m)", "int(s)", "raise_error(s)")
+    val unsafe = Seq(
+      "IF(b, i + 1, 0)",
+      "m / m",
+      "CAST(m AS DECIMAL(5,0))",
+      "smallint(m)",
+      "int(s)",
+      "raise_error(s)",
+      "-(day - day)")
     assert((unsafe ++ failing.map(_._1).filterNot(_.startsWith("sum"))).filterNot(canFail).isEmpty)
     withConf("spark.sql.ansi.enabled" -> "false")(assert(!canFail("int(l) + i DIV t + w * w")))
   }

@@ -49,7 +49,9 @@ object Expressions {
   def canFail(e: Expression): Boolean = e match {
     case Transparent(child) => canFail(child)
     case _: Attribute | _: Literal => false
-    case _ => !isParameter(e) && Functions.callFor(e).forall(call => call.raises || call.args.exists(canFail))
+    case _ if isParameter(e) => false
+    case _ if Types.translate(e.dataType).isLeft => true
+    case _ => Functions.callFor(e).forall(call => call.raises || call.args.exists(canFail))
   }
 
   /** Nodes that only tell the planner something about their child. */
