@@ -41,11 +41,13 @@ static const char *beside(const char *dump_path, const char *name) {
 }
 
 static ce_dump_input read_input(json_object *json, const ce_dump *earlier, const char *path) {
-    if (json_object_object_get_ex(json, "file", NULL)) return (ce_dump_input){.path = beside(path, text_field(json, "file"))};
+    if (json_object_object_get_ex(json, "file", NULL))
+        return (ce_dump_input){.path = beside(path, text_field(json, "file"))};
     const int64_t id = json_object_get_int64(field(json, "stage", json_type_int));
     for (size_t i = 0; i < earlier->stage_count; i++) {
         if (earlier->stages[i].id != id) continue;
-        return (ce_dump_input){.stage_index = i, .tasks = read_span(json, "tasks"), .partitions = read_span(json, "partitions")};
+        return (ce_dump_input){
+            .stage_index = i, .tasks = read_span(json, "tasks"), .partitions = read_span(json, "partitions")};
     }
     ce_cli_fail("an input reads stage %lld, which is not an earlier stage of the dump", (long long)id);
 }

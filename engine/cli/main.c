@@ -22,7 +22,8 @@ static const char USAGE[] = "Usage: cerium-run [OPTIONS] PLAN.json\n"
 static size_t parse_count(const char *option, const char *text, long most) {
     char *end;
     const long count = strtol(text, &end, 10);
-    if (*end || count < 1 || count > most) ce_cli_fail("--%s takes a number from 1 to %ld, not '%s'", option, most, text);
+    if (*end || count < 1 || count > most)
+        ce_cli_fail("--%s takes a number from 1 to %ld, not '%s'", option, most, text);
     return count;
 }
 
@@ -39,10 +40,14 @@ static ce_replay_options parse_options(int argc, char **argv) {
                                           {0}};
     ce_replay_options options = {.threads = sysconf(_SC_NPROCESSORS_ONLN), .memory_bytes = SIZE_MAX};
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
-        if (option == 't') options.threads = parse_count("threads", optarg, MAX_THREADS);
-        else if (option == 'm') options.memory_bytes = parse_count("memory", optarg, MAX_MEMORY_MIB) << 20;
-        else if (option == 'e') options.print_metrics = true;
-        else exit_with_usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
+        if (option == 't')
+            options.threads = parse_count("threads", optarg, MAX_THREADS);
+        else if (option == 'm')
+            options.memory_bytes = parse_count("memory", optarg, MAX_MEMORY_MIB) << 20;
+        else if (option == 'e')
+            options.print_metrics = true;
+        else
+            exit_with_usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
     }
     if (optind != argc - 1) exit_with_usage(EXIT_USAGE);
     return options;

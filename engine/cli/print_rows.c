@@ -41,9 +41,12 @@ static bytes bytes_of(field value) {
 /* Escapes whatever would break a line or a column. */
 static void print_text(bytes text) {
     for (const uint8_t *c = text.at; c < text.at + text.size; c++) {
-        if (*c == '\\') fputs("\\\\", stdout);
-        else if (*c < ' ') printf("\\x%02x", *c);
-        else putchar(*c);
+        if (*c == '\\')
+            fputs("\\\\", stdout);
+        else if (*c < ' ')
+            printf("\\x%02x", *c);
+        else
+            putchar(*c);
     }
 }
 
@@ -103,19 +106,32 @@ static void print_value(field value, const char *type) {
         float as_float;
         double as_double;
     } real = {value.slot};
-    if (starts_with(type, "boolean")) fputs((uint8_t)value.slot ? "true" : "false", stdout);
-    else if (starts_with(type, "byte")) printf("%d", (int8_t)value.slot);
-    else if (starts_with(type, "short")) printf("%d", (int16_t)value.slot);
-    else if (starts_with(type, "integer")) printf("%d", (int32_t)value.slot);
-    else if (starts_with(type, "long")) printf("%" PRId64, value.slot);
-    else if (starts_with(type, "float")) print_real(real.as_float, true);
-    else if (starts_with(type, "double")) print_real(real.as_double, false);
-    else if (starts_with(type, "decimal(")) print_decimal(value, type + strlen("decimal("));
-    else if (starts_with(type, "date")) print_date((time_t)(int32_t)value.slot * SECONDS_PER_DAY);
-    else if (starts_with(type, "timestamp")) print_timestamp(value.slot);
-    else if (starts_with(type, "string")) print_text(bytes_of(value));
-    else if (starts_with(type, "binary")) print_hex(bytes_of(value));
-    else wrong_columns();
+    if (starts_with(type, "boolean"))
+        fputs((uint8_t)value.slot ? "true" : "false", stdout);
+    else if (starts_with(type, "byte"))
+        printf("%d", (int8_t)value.slot);
+    else if (starts_with(type, "short"))
+        printf("%d", (int16_t)value.slot);
+    else if (starts_with(type, "integer"))
+        printf("%d", (int32_t)value.slot);
+    else if (starts_with(type, "long"))
+        printf("%" PRId64, value.slot);
+    else if (starts_with(type, "float"))
+        print_real(real.as_float, true);
+    else if (starts_with(type, "double"))
+        print_real(real.as_double, false);
+    else if (starts_with(type, "decimal("))
+        print_decimal(value, type + strlen("decimal("));
+    else if (starts_with(type, "date"))
+        print_date((time_t)(int32_t)value.slot * SECONDS_PER_DAY);
+    else if (starts_with(type, "timestamp"))
+        print_timestamp(value.slot);
+    else if (starts_with(type, "string"))
+        print_text(bytes_of(value));
+    else if (starts_with(type, "binary"))
+        print_hex(bytes_of(value));
+    else
+        wrong_columns();
 }
 
 static void print_row(const ce_dump_stage *stage, const uint8_t *row, size_t row_bytes) {
@@ -123,8 +139,10 @@ static void print_row(const ce_dump_stage *stage, const uint8_t *row, size_t row
     if ((null_words + stage->column_count) * WORD_BYTES > row_bytes) wrong_columns();
     for (size_t i = 0; i < stage->column_count; i++) {
         if (i > 0) putchar('\t');
-        if (row[i / 8] >> (i % 8) & 1) fputs("NULL", stdout);
-        else print_value((field){row, row_bytes, word_at(row + (null_words + i) * WORD_BYTES)}, stage->columns[i].type);
+        if (row[i / 8] >> (i % 8) & 1)
+            fputs("NULL", stdout);
+        else
+            print_value((field){row, row_bytes, word_at(row + (null_words + i) * WORD_BYTES)}, stage->columns[i].type);
     }
     putchar('\n');
 }

@@ -1,4 +1,5 @@
-/* print_rows.h: a stage's result on stdout, as a line of names and then a line for each row, with tabs between values. */
+/* print_rows.h: a stage's result on stdout, as a line of names and then a line for each row, with tabs between values.
+ */
 #pragma once
 #include "cli/dump.h"
 #include "cli/scratch.h"

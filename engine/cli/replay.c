@@ -104,8 +104,11 @@ const ce_saved_output *ce_replay(const ce_dump *dump, const ce_replay_options *o
     ce_saved_output **outputs = ce_cli_array(NULL, dump->stage_count, sizeof *outputs);
     for (size_t i = 0; i < dump->stage_count; i++) {
         outputs[i] = ce_cli_array(NULL, dump->stages[i].task_count, sizeof **outputs);
-        stage_run run = {
-            .dump = dump, .options = options, .outputs = outputs, .stage_index = i, .metrics_lock = PTHREAD_MUTEX_INITIALIZER};
+        stage_run run = {.dump = dump,
+                         .options = options,
+                         .outputs = outputs,
+                         .stage_index = i,
+                         .metrics_lock = PTHREAD_MUTEX_INITIALIZER};
         run_stage(&run);
     }
     return outputs[dump->stage_count - 1];

@@ -22,7 +22,12 @@ class ConversionSuite extends TwoTables {
       check()
       query.collect()
       check()
-      assert(spark.sql("EXPLAIN SELECT k, max(v) FROM big GROUP BY k").head().getString(0).contains("No operator falls back"))
+      assert(
+        spark
+          .sql("EXPLAIN SELECT k, max(v) FROM big GROUP BY k")
+          .head()
+          .getString(0)
+          .contains("No operator falls back"))
     }
   }
 
@@ -38,11 +43,19 @@ class ConversionSuite extends TwoTables {
   test("plans that differ in any way have different canonical forms") {
     val joins = for {
       hint <- Seq("BROADCAST(r)", "MERGE(r)")
-      join <- Seq("SEMI JOIN small r ON l.k = r.k", "ANTI JOIN small r ON l.k = r.k", "SEMI JOIN small r ON l.v = r.k") ++
+      join <- Seq(
+        "SEMI JOIN small r ON l.k = r.k",
+        "ANTI JOIN small r ON l.k = r.k",
+        "SEMI JOIN small r ON l.v = r.k") ++
         Seq("SEMI JOIN small r ON l.k = r.k AND l.v < r.v", "SEMI JOIN small r ON l.k = r.k AND l.v > r.v")
     } yield s"SELECT /*+ $hint */ l.* FROM big l $join"
     val others = Seq("WHERE v + k = 1", "WHERE v + k = 2", "LIMIT 3", "LIMIT 4", "LIMIT 3 OFFSET 1", "ORDER BY k") ++
-      Seq("ORDER BY k DESC", "ORDER BY k NULLS LAST", "ORDER BY k LIMIT 3", "ORDER BY k LIMIT 4", "ORDER BY v LIMIT 3") ++
+      Seq(
+        "ORDER BY k DESC",
+        "ORDER BY k NULLS LAST",
+        "ORDER BY k LIMIT 3",
+        "ORDER BY k LIMIT 4",
+        "ORDER BY v LIMIT 3") ++
       Seq("ORDER BY k LIMIT 2 OFFSET 1", "DISTRIBUTE BY k", "DISTRIBUTE BY v", "UNION ALL SELECT * FROM small")
     val queries = joins ++ others.map(clause => s"SELECT * FROM big $clause")
     def forms() = queries.map(spark.sql(_).queryExecution.executedPlan.canonicalized)
@@ -71,7 +84,9 @@ class ConversionSuite extends TwoTables {
     withAndWithoutAqe {
       val query = spark.sql("SELECT big.id FROM big JOIN small USING (k) ORDER BY 1")
       val rows = query.collect().toSeq
-      assert(query.collect().toSeq == rows && query.take(3).toSeq == rows.take(3) && query.tail(2).toSeq == rows.takeRight(2))
+      assert(
+        query.collect().toSeq == rows && query.take(3).toSeq == rows.take(3) && query.tail(2).toSeq == rows.takeRight(
+          2))
       assert(query.toLocalIterator().next() == rows.head)
       assert(query.limit(5).cache().collect().toSeq == rows.take(5))
       spark.catalog.clearCache()

@@ -4,9 +4,9 @@ import java.io.RandomAccessFile
 
 import scala.util.Using
 
-import org.apache.spark.{SparkConf, SparkEnv}
+import org.apache.spark.{SparkConf, SparkEnv, SparkException}
 import org.apache.spark.sql.DataFrame
-import org.apache.spark.sql.cerium.CeriumShuffleExchangeExec
+import org.apache.spark.sql.cerium.{CeriumShuffleExchangeExec, Fallback, Operators}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
 import org.apache.spark.sql.functions.expr
@@ -16,14 +16,17 @@ trait ShuffleTests extends TwoTables {
   protected def partitionsOf(query: DataFrame): Seq[Seq[Long]] =
     withConf(adaptive -> "false")(query.rdd.map(_.getAs[Long]("id")).glom().collect().toSeq.map(_.toSeq.sorted))
 
-  private def specs(plan: SparkPlan) = operators(plan).collect { case read: AQEShuffleReadExec => read.partitionSpecs }.flatten
+  private def specs(plan: SparkPlan) = operators(plan).collect { case read: AQEShuffleReadExec =>
+    read.partitionSpecs
+  }.flatten
 
   test("hash partitions are Spark's") {
     val keys = Seq("k", "s", "id, v", "cast(v as decimal(9, 2))", "cast(id as decimal(30, 2))", "id / -7", "v > 9") ++
       Seq("cast(v as byte)", "cast(v as float)", "if(v > 9, double('NaN'), -0.0D)", "date_add(date '2000-01-01', v)")
     for (key <- keys) withClue(key) {
       def query = spark.sql(s"SELECT * FROM big DISTRIBUTE BY $key")
-      assert(withConf("spark.cerium.requireNative" -> "true")(partitionsOf(query)) == withoutCerium(partitionsOf(query)))
+      assert(
+        withConf("spark.cerium.requireNative" -> "true")(partitionsOf(query)) == withoutCerium(partitionsOf(query)))
     }
   }
 
@@ -47,13 +50,15 @@ trait ShuffleTests extends TwoTables {
 
   test("AQE turns a join into a broadcast, and reads the other side locally") {
     val query = "SELECT * FROM (SELECT k, count(*) FROM small WHERE v * 2 < 9 GROUP BY k) JOIN big USING (k)"
-    def read(settings: (String, String)*) = withConf(
-      settings ++ Seq(noBroadcasts, "spark.sql.adaptive.autoBroadcastJoinThreshold" -> "10k"): _*) {
-      val plan = assertSameAsSpark(query)
-      assert(count(plan, "CeriumBroadcastHashJoin") == 1)
-      specs(plan)
-    }
-    assert(read("spark.sql.adaptive.coalescePartitions.enabled" -> "false").exists(_.isInstanceOf[PartialMapperPartitionSpec]))
+    def read(settings: (String, String)*) =
+      withConf(settings ++ Seq(noBroadcasts, "spark.sql.adaptive.autoBroadcastJoinThreshold" -> "10k"): _*) {
+        val plan = assertSameAsSpark(query)
+        assert(count(plan, "CeriumBroadcastHashJoin") == 1)
+        specs(plan)
+      }
+    assert(
+      read("spark.sql.adaptive.coalescePartitions.enabled" -> "false").exists(
+        _.isInstanceOf[PartialMapperPartitionSpec]))
     assert(read().exists(_.isInstanceOf[CoalescedMapperPartitionSpec]))
   }
 
@@ -75,7 +80,14 @@ trait ShuffleTests extends TwoTables {
 }
 
 class EncryptedShuffleSuite extends ShuffleTests {
-  override protected def sparkConf: SparkConf = super.sparkConf.set("spark.io.encryption.enabled", "true")
+  override protected def sparkConf: SparkConf =
+    super.sparkConf.set("spark.io.encryption.enabled", "true").set("spark.memory.offHeap.size", "32m")
+
+  test("rows are never spilled in the clear") {
+    val outcome =
+      runOnCerium(spark.sql("SELECT *, concat(a.s, b.s) FROM big a JOIN big b USING (v) SORT BY a.s, b.s")).outcome
+    assert(assertFails(outcome, classOf[SparkException].getName).getMessage.contains("cannot encrypt its files"))
+  }
 }
 
 class ExchangeSuite extends ShuffleTests {
@@ -109,21 +121,31 @@ class ExchangeSuite extends ShuffleTests {
     withAndWithoutAqe {
       val shuffled = withConf(noBroadcasts)(assertSameAsSpark(s"SELECT * FROM $totals a JOIN $totals b USING (k)"))
       assert(count(shuffled, "ReusedExchange") == 1)
-      val broadcast = assertSameAsSpark("SELECT /*+ BROADCAST(a, b) */ l.id FROM big l JOIN small a ON l.k = a.k JOIN small b ON l.v = b.k")
+      val broadcast = assertSameAsSpark(
+        "SELECT /*+ BROADCAST(a, b) */ l.id FROM big l JOIN small a ON l.k = a.k JOIN small b ON l.v = b.k")
       assert(count(broadcast, "ReusedExchange") == 1)
-      val subquery = assertSameAsSpark("SELECT id + (SELECT max(v) FROM small) FROM big WHERE v = (SELECT max(v) FROM small)")
+      val subquery =
+        assertSameAsSpark("SELECT id + (SELECT max(v) FROM small) FROM big WHERE v = (SELECT max(v) FROM small)")
       assert(count(subquery, "ReusedSubquery") > 0)
     }
   }
 
   test("Spark's join may read a native broadcast or shuffle") {
     withAndWithoutAqe {
-      for ((hint, join, exchange) <- Seq(("BROADCAST", "BroadcastHashJoin", "CeriumBroadcast"), ("MERGE", "SortMergeJoin", "CeriumShuffle"))) {
+      for ((hint, join, exchange) <- Seq(
+          ("BROADCAST", "BroadcastHashJoin", "CeriumBroadcast"),
+          ("MERGE", "SortMergeJoin", "CeriumShuffle"))) {
         val plan = assertSameWithFallback(
-          spark.sql(s"SELECT /*+ $hint(r) */ * FROM (SELECT k, collect_set(1) FROM big GROUP BY k) l JOIN small r USING (k)"))
+          spark.sql(
+            s"SELECT /*+ $hint(r) */ * FROM (SELECT k, collect_set(1) FROM big GROUP BY k) l JOIN small r USING (k)"))
         assert(count(plan, join) == 1 && count(plan, exchange) > 0)
       }
     }
+  }
+
+  test("a join stays with Spark if Spark has built its broadcast table") {
+    val join = operators(runOnSpark(spark.sql("SELECT * FROM big JOIN small USING (k)")).plan, "BroadcastHashJoin").head
+    assert(Operators.replace(join) == Left(Fallback("Spark has already built the broadcast table")))
   }
 
   test("a native join may read Spark's shuffle") {
@@ -136,10 +158,12 @@ class ExchangeSuite extends ShuffleTests {
   test("dynamic partition pruning shares the join's broadcast") {
     withoutCerium(spark.sql("CREATE TABLE facts USING parquet PARTITIONED BY (p) AS SELECT id, id % 10 AS p FROM big"))
     withAndWithoutAqe {
-      val plan = assertSameAsSpark("SELECT /*+ BROADCAST(d) */ f.id FROM facts f JOIN small d ON f.p = d.id WHERE length(d.s) < 3 AND d.s < 'z'")
+      val plan = assertSameAsSpark(
+        "SELECT /*+ BROADCAST(d) */ f.id FROM facts f JOIN small d ON f.p = d.id WHERE length(d.s) < 3 AND d.s < 'z'")
       assert(count(plan, "SubqueryBroadcast") == 1 && count(plan, "ReusedExchange") == 1)
       assert(metric(plan, "CeriumScan", "numPartitions") == 3)
-      assertSameAsSpark("SELECT /*+ BROADCAST(d) */ count(*) FROM facts f JOIN small d ON f.p = d.id WHERE length(d.s) > 40 AND d.s < 'z'")
+      assertSameAsSpark(
+        "SELECT /*+ BROADCAST(d) */ count(*) FROM facts f JOIN small d ON f.p = d.id WHERE length(d.s) > 40 AND d.s < 'z'")
     }
   }
 }

@@ -6,7 +6,8 @@ import org.apache.spark.sql.execution.SparkPlan
 
 class JoinSuite extends TwoTables {
   private def query(kind: String, left: String, right: String, hint: String, condition: String) =
-    if (kind == "existence") s"SELECT * FROM $left l WHERE v = 1 OR EXISTS (SELECT /*+ $hint */ 1 FROM $right r WHERE $condition)"
+    if (kind == "existence")
+      s"SELECT * FROM $left l WHERE v = 1 OR EXISTS (SELECT /*+ $hint */ 1 FROM $right r WHERE $condition)"
     else s"SELECT /*+ $hint */ * FROM $left l $kind JOIN $right r ON $condition"
 
   private val conditions = Seq("l.k = r.k", "l.k = r.k AND l.v < r.v")
@@ -35,7 +36,8 @@ class JoinSuite extends TwoTables {
   }
 
   test("without AQE, the side with the smaller estimate is built") {
-    val plan = withConf(adaptive -> "false")(assertSameAsSpark(query("left", "small", "big", "MERGE(r)", conditions(1))))
+    val plan =
+      withConf(adaptive -> "false")(assertSameAsSpark(query("left", "small", "big", "MERGE(r)", conditions(1))))
     assert(theJoin(plan).buildSide == BuildLeft)
   }
 
@@ -77,8 +79,9 @@ class JoinSuite extends TwoTables {
 
   test("Spark's merge join may read a native join") {
     // The array keeps the outer join with Spark.
-    val query = s"SELECT /*+ MERGE(b) */ a.id, b.id FROM ($merged) a JOIN (SELECT k, id, array(v) AS vs FROM small) b " +
-      "ON a.k = b.k AND array_contains(b.vs, a.v)"
+    val query =
+      s"SELECT /*+ MERGE(b) */ a.id, b.id FROM ($merged) a JOIN (SELECT k, id, array(v) AS vs FROM small) b " +
+        "ON a.k = b.k AND array_contains(b.vs, a.v)"
     withAndWithoutAqe {
       val plan = assertSameWithFallback(spark.sql(query))
       assert(count(plan, "SortMergeJoin") == 1 && count(plan, "CeriumHashJoin") == 1)

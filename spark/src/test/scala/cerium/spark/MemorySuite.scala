@@ -36,7 +36,13 @@ class MemorySuite extends TwoTables {
       SELECT /*+ MERGE(r) */ count(*) OVER (PARTITION BY $key) AS n, l.s
       FROM big l $join JOIN big r ON l.k = r.id AND l.s < r.s)""")
 
-  for ((join, key) <- Seq("INNER" -> "l.k", "LEFT" -> "l.k", "RIGHT" -> "r.id", "FULL" -> "l.k", "SEMI" -> "l.k", "ANTI" -> "l.k"))
+  for ((join, key) <- Seq(
+      "INNER" -> "l.k",
+      "LEFT" -> "l.k",
+      "RIGHT" -> "r.id",
+      "FULL" -> "l.k",
+      "SEMI" -> "l.k",
+      "ANTI" -> "l.k"))
     test(s"a window is right above a $join join that spills") {
       val plan = assertSameWithFallback(windowAbove(join, key))
       assert(count(plan, "Window") == 1 && metric(plan, "CeriumHashJoin", "spillSize") > 0)
@@ -73,13 +79,18 @@ class MemorySuite extends TwoTables {
 
   test("nothing outlives a query that stops early or fails") {
     assert(spark.table("big").sortWithinPartitions("s").rdd.take(1).length == 1)
-    assertSameError(spark.sql("SELECT big.id / (small.id % 1000) AS q FROM big JOIN small USING (k) SORT BY q"), "DIVIDE_BY_ZERO")
+    assertSameError(
+      spark.sql("SELECT big.id / (small.id % 1000) AS q FROM big JOIN small USING (k) SORT BY q"),
+      "DIVIDE_BY_ZERO")
     assertAllFreed()
   }
 
   test("an exception below the engine reaches Spark unchanged") {
     val fails = udf((id: Long) => if (id == 50000) throw new IllegalStateException("from the UDF") else id)
-    val error = assertSameError(spark.table("big").select(fails(col("id")).as("n")).sortWithinPartitions("n"), "FAILED_EXECUTE_UDF", requireNative = false)
+    val error = assertSameError(
+      spark.table("big").select(fails(col("id")).as("n")).sortWithinPartitions("n"),
+      "FAILED_EXECUTE_UDF",
+      requireNative = false)
     assert(error.getCause.getMessage == "from the UDF")
     assertAllFreed()
   }
@@ -104,14 +115,19 @@ class MemorySuite extends TwoTables {
     assertAllFreed()
     MemorySuite.leftOver.forEach { case (first, rest) =>
       val firstId = first.getLong(0)
-      assert(firstId % (bigRows / 3) == 0 && rest.map(_.getLong(0)).zipWithIndex.forall { case (id, i) => id == firstId + i + 1 })
+      assert(firstId % (bigRows / 3) == 0 && rest.map(_.getLong(0)).zipWithIndex.forall { case (id, i) =>
+        id == firstId + i + 1
+      })
     }
   }
 
   test("the default off-heap size fits beside the heap") {
     val GiB = 1L << 30
     def sizeMiB(master: String, machineGiB: Int) =
-      OffHeapDefault.size(new SparkConf(false).setMaster(master).set("spark.executor.memory", "10g"), 4 * GiB, machineGiB * GiB) >> 20
+      OffHeapDefault.size(
+        new SparkConf(false).setMaster(master).set("spark.executor.memory", "10g"),
+        4 * GiB,
+        machineGiB * GiB) >> 20
     assert(sizeMiB("local[2]", 64) == (4096 - 300) * 3 / 5)
     assert(sizeMiB("local[2]", 5) == 768)
     assert(sizeMiB("local[2]", 4) == 64)

@@ -59,7 +59,8 @@ class ReplaySuite extends TwoTables {
 
   test("bad arguments and dumps get a clear error") {
     val plan = dump(assertSameAsSpark("SELECT k, count(*) FROM small GROUP BY k"))
-    def edited(change: String => String) = Files.writeString(plan.resolveSibling("edited.json"), change(Files.readString(plan)))
+    def edited(change: String => String) =
+      Files.writeString(plan.resolveSibling("edited.json"), change(Files.readString(plan)))
     def assertRefused(message: String, arguments: Any*) = {
       val finished = replay(arguments: _*)
       assert(Set(1, 2)(finished.status) && finished.errors.contains(message))

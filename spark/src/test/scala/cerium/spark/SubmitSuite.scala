@@ -18,7 +18,11 @@ class SubmitSuite extends SparkSuite {
     val folder = tempDir()
     val command = Seq(Paths.get(sys.env("SPARK_HOME"), "bin", "spark-submit").toString, "--master", master) ++
       Seq("--jars", jar.toString, "--conf", "spark.plugins=cerium.spark.CeriumPlugin") ++
-      Seq("--class", SubmittedJob.getClass.getName.stripSuffix("$"), jobJar(folder).toString, folder.resolve("data").toString)
+      Seq(
+        "--class",
+        SubmittedJob.getClass.getName.stripSuffix("$"),
+        jobJar(folder).toString,
+        folder.resolve("data").toString)
     // The job is too short for the optimising JIT to pay.
     val finished = Command.run(command, folder, "JAVA_TOOL_OPTIONS" -> "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
     assert(finished.status == 0, finished.errors.takeRight(5000))
@@ -76,7 +80,9 @@ object SubmittedJob {
         (execution, Outcome.of(execution))
       }
       val (actual, expected) = (run(enabled = true), run(enabled = false))
-      (Comparer.difference(expected._1, expected._2, actual._2).isEmpty, actual._1.executedPlan.toString.contains("CeriumScan"))
+      (
+        Comparer.difference(expected._1, expected._2, actual._2).isEmpty,
+        actual._1.executedPlan.toString.contains("CeriumScan"))
     }.unzip
     println(report(agreed.forall(identity), native.forall(identity)))
     spark.stop()

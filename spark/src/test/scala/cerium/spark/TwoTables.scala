@@ -22,7 +22,8 @@ trait TwoTables extends CeriumSuite {
         "id",
         s"if(id % 53 = 0, null, cast(pmod(hash(id, '$name'), $keys) + $firstKey as int)) as k",
         "if(id % 17 = 0, null, pmod(hash(id), 100)) as v",
-        "substring(sha2(string(id), 256), 1, cast(id % 64 as int)) as s")
+        "substring(sha2(string(id), 256), 1, cast(id % 64 as int)) as s"
+      )
       .write
       .saveAsTable(name)
   }

@@ -86,7 +86,8 @@ final case class CeriumUnionExec(children: Seq[SparkPlan]) extends CheapExec {
     }
     outputPartitioning match {
       case _: UnknownPartitioning => new UnionRDD(sparkContext, branches)
-      case kept => new SQLPartitioningAwareUnionRDD(sparkContext, branches.filter(_.partitions.nonEmpty), kept.numPartitions)
+      case kept =>
+        new SQLPartitioningAwareUnionRDD(sparkContext, branches.filter(_.partitions.nonEmpty), kept.numPartitions)
     }
   }
 

@@ -1,8 +1,8 @@
 package org.apache.spark.sql.cerium
 
-import java.util.concurrent.{CompletableFuture, TimeUnit, TimeoutException}
+import java.util.concurrent.{CompletableFuture, CompletionException, TimeUnit, TimeoutException}
 
-import scala.concurrent.Future
+import scala.concurrent.{ExecutionContext, Future}
 import scala.jdk.FutureConverters._
 
 import org.json4s.JBool
@@ -43,7 +43,7 @@ final case class CeriumBroadcastExchangeExec(mode: BroadcastMode, child: SparkPl
     collected.thenApply(_.chunks.asInstanceOf[Broadcast[Any]])
 
   override protected def completionFuture: Future[Broadcast[Any]] =
-    relationFuture.asScala.transform(identity, CeriumBroadcastExchangeExec.unwrap)(scala.concurrent.ExecutionContext.parasitic)
+    relationFuture.asScala.transform(identity, CeriumBroadcastExchangeExec.unwrap)(ExecutionContext.parasitic)
 
   override protected def doPrepare(): Unit = collected
 
@@ -62,8 +62,9 @@ final case class CeriumBroadcastExchangeExec(mode: BroadcastMode, child: SparkPl
     sparkContext.addJobTag(jobTag)
     sparkContext.setInterruptOnCancel(true)
     val builder = new PipelineBuilder(this)
-    val pipeline = builder.finish(builder.input(child), output, "blocks", Seq(Rows, DataSize, Time), "compress" -> JBool(true))
-    val chunks = pipeline.run(_.mapChunks(_.toArray)).collect()
+    val pipeline =
+      builder.finish(builder.input(child), output, "blocks", Seq(Rows, DataSize, Time), "compress" -> JBool(true))
+    val chunks = pipeline.collect(_.mapChunks(_.toArray).toArray).flatten
     val size = metrics(DataSize).value
     if (size >= conf.maxBroadcastTableSizeInBytes) {
       throw QueryExecutionErrors.cannotBroadcastTableOverMaxTableBytesError(conf.maxBroadcastTableSizeInBytes, size)
@@ -96,7 +97,7 @@ object CeriumBroadcastExchangeExec {
   } yield CeriumBroadcastExchangeExec(exchange.mode, exchange.child)
 
   private def unwrap(failure: Throwable): Throwable = failure match {
-    case wrapper: java.util.concurrent.CompletionException => wrapper.getCause
+    case wrapper: CompletionException => wrapper.getCause
     case other => other
   }
 }

@@ -11,10 +11,10 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 /** An operator that the engine runs. Implementations are plain case classes over Catalyst expressions, so that Spark
-  * can compare them for reuse and find their subqueries.
-  *
-  * To Spark they look row-based. Only the topmost of a group is ever executed, and it runs them all as one pipeline.
-  */
+ *  can compare them for reuse and find their subqueries.
+ *
+ *  To Spark they look row-based. Only the topmost of a group is ever executed, and it runs them all as one pipeline.
+ */
 trait CeriumExec extends SparkPlan {
 
   /** The operator's nodes. This is also the support check: the conversion rule calls it with [[PlanContext.Check]]. */

@@ -40,7 +40,8 @@ final case class CeriumShuffleExchangeExec(
       pipeline.run[Product2[Int, Any]](task => Iterator(0 -> task)),
       new PartitionIdPassthrough(count),
       new UnsafeRowSerializer(1),
-      shuffleWriterProcessor = new ShuffleWriter(direct, writeMetrics))
+      shuffleWriterProcessor = new ShuffleWriter(direct, writeMetrics)
+    )
     NativeShuffle(pipeline.id, dependency, direct, readMetrics)
   }
 
@@ -49,7 +50,8 @@ final case class CeriumShuffleExchangeExec(
     def kind(name: String, count: Int, fields: JField*) =
       count -> JObject("kind" -> JString(name) :: "count" -> JInt(count) :: fields.toList)
     outputPartitioning match {
-      case HashPartitioning(keys, count) => Nodes.expressions(keys, output, builder).map(k => kind("hash", count, "keys" -> k))
+      case HashPartitioning(keys, count) =>
+        Nodes.expressions(keys, output, builder).map(k => kind("hash", count, "keys" -> k))
       case RoundRobinPartitioning(count) => Right(kind("round_robin", count))
       case range: RangePartitioning =>
         val bounds = RangeBounds.choose(this, range)

@@ -70,7 +70,8 @@ object ConvertToNative extends Rule[SparkPlan] {
 
   private def replace(original: SparkPlan, native: SparkPlan, needs: Needs): SparkPlan = {
     val children = convertChildren(withoutNeedlessSorts(original, native), needs)
-    if (native.isInstanceOf[CheapExec] && !children.exists(c => Operators.isNative(c) || Operators.isLocalRelation(c))) {
+    if (native
+        .isInstanceOf[CheapExec] && !children.exists(c => Operators.isNative(c) || Operators.isLocalRelation(c))) {
       keep(original, children, Fallback("its input is not native"))
     } else {
       val converted = native.withNewChildren(children) match {

@@ -47,7 +47,8 @@ trait CeriumJoinExec extends CeriumExec with BaseJoinExec {
     "right_keys" -> rightExprs,
     "condition" -> test.headOption.getOrElse(JNothing),
     "build" -> JString(if (buildSide == BuildLeft) "left" else "right"),
-    "broadcast" -> JBool(isBroadcast))
+    "broadcast" -> JBool(isBroadcast)
+  )
 }
 
 final case class CeriumBroadcastHashJoinExec(

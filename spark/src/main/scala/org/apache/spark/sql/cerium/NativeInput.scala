@@ -11,9 +11,9 @@ final case class NativeError(condition: String, parameters: Map[String, String],
 final case class Origin(pipelineId: Long, tasks: Option[Range] = None, partitions: Option[Range] = None)
 
 /** What one task gives to one node of its plan. It is made on the executor, and opens nothing until it is read.
-  *
-  * Buffers are the engine's own memory, lent for the call. An exception thrown here reaches Spark as the same object.
-  */
+ *
+ *  Buffers are the engine's own memory, lent for the call. An exception thrown here reaches Spark as the same object.
+ */
 abstract class NativeInput(val nodeId: Int) extends AutoCloseable {
 
   /** The node's entry in the task's "nodes". */

@@ -23,7 +23,8 @@ object OffHeapDefault extends Logging {
     conf.set(config.MEMORY_OFFHEAP_SIZE, bytes)
     val message = s"Cerium uses up to ${Utils.bytesToString(bytes)} outside each executor's heap, and spills beyond it"
     if (!inContainer(conf)) logInfo(message)
-    else logWarning(s"$message. Set ${config.MEMORY_OFFHEAP_ENABLED.key} and ${config.MEMORY_OFFHEAP_SIZE.key} for more")
+    else
+      logWarning(s"$message. Set ${config.MEMORY_OFFHEAP_ENABLED.key} and ${config.MEMORY_OFFHEAP_SIZE.key} for more")
   }
 
   /** What Spark's own operators would have had of the heap, as far as that fits beside the heap. */

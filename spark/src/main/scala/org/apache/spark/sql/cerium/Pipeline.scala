@@ -38,6 +38,12 @@ final class Pipeline(
       consume(new NativeTask(this, taskInputs(partition, own), TaskContext.get()))
     }
 
+  /** Runs every task now, and returns the result of each. */
+  def collect[T: ClassTag](consume: NativeTask => T): Array[T] = {
+    val results = run(task => Iterator(consume(task)))
+    results.context.runJob(results, new Pipeline.OnlyElement[T])
+  }
+
   /** The output of a plan in the `rows` format. */
   def rows(columns: Int): RDD[InternalRow] = run(new RowIterator(_, columns))
 
@@ -52,5 +58,13 @@ final class Pipeline(
     case _ =>
       val byId = Utils.deserialize[Map[Int, Expression]](expressions, Utils.getContextOrSparkClassLoader)
       SparkErrors.exception(failure.error.condition, failure.error.parameters, byId.get(failure.error.id))
+  }
+}
+
+private object Pipeline {
+
+  /** Not a lambda, because Spark would parse its class's bytecode for every job: some milliseconds for `RDD.collect`. */
+  final class OnlyElement[T] extends ((TaskContext, Iterator[T]) => T) with Serializable {
+    override def apply(context: TaskContext, elements: Iterator[T]): T = elements.next()
   }
 }

@@ -40,7 +40,8 @@ final class PipelineBuilder(top: SparkPlan) extends PlanContext {
         case rows =>
           val types = child.output.map(_.dataType).toArray
           Types.schema(child.output).map { schema =>
-            source("rows", "schema" -> schema)(id => rows.mapPartitionsInternal(r => Iterator(new RowInput(id, r, types))))
+            source("rows", "schema" -> schema)(id =>
+              rows.mapPartitionsInternal(r => Iterator(new RowInput(id, r, types))))
           }
       }
   }
@@ -104,7 +105,8 @@ final class PipelineBuilder(top: SparkPlan) extends PlanContext {
       sharedInputs.toList,
       links.toArray,
       Utils.serialize(shipped),
-      tasks)
+      tasks
+    )
     top.conf.getConf(Settings.DumpFolder).foreach(QueryDump.add(_, pipeline, plan, columns))
     pipeline
   }
@@ -155,6 +157,7 @@ object PipelineBuilder {
 
   /** The conversion rule has checked everything that is translated at execution. */
   def checked[T](translation: Either[Fallback, T]): T = translation.fold(
-    fallback => throw SparkException.internalError(s"Cerium accepted an operator that it cannot run: ${fallback.reason}"),
+    fallback =>
+      throw SparkException.internalError(s"Cerium accepted an operator that it cannot run: ${fallback.reason}"),
     identity)
 }

@@ -1,5 +1,6 @@
 package org.apache.spark.sql.cerium
 
+import java.util.UUID
 import java.util.concurrent.TimeUnit
 
 import scala.collection.mutable
@@ -65,7 +66,7 @@ object PlanCache {
   /** Broadcast tables outlive the task that builds them, so they count as storage. */
   final private class StorageMemory extends NativeMemory {
     private val manager = SparkEnv.get.memoryManager
-    private val name = TempLocalBlockId(new java.util.UUID(0, 0)) // Spark only logs it.
+    private val name = TempLocalBlockId(new UUID(0, 0)) // Spark only logs it.
 
     override def acquire(bytes: Long): Long =
       if (manager.acquireStorageMemory(name, bytes, MemoryMode.OFF_HEAP)) bytes else 0

@@ -33,7 +33,8 @@ object QueryDump {
       "plan" -> plan,
       "tasks" -> JArray(tasks.toList.zipWithIndex.map { case (task, index) =>
         write(task, folder, s"stage-${pipeline.id}-task-$index")
-      }))
+      })
+    )
     append(folder.resolve("PLAN.json"), stage)
   }
 
@@ -57,7 +58,10 @@ object QueryDump {
     val inputs = task.streams.map {
       case (nodeId, Left(origin)) =>
         nodeId.toString ->
-          JObject("stage" -> JLong(origin.pipelineId), "tasks" -> span(origin.tasks), "partitions" -> span(origin.partitions))
+          JObject(
+            "stage" -> JLong(origin.pipelineId),
+            "tasks" -> span(origin.tasks),
+            "partitions" -> span(origin.partitions))
       case (nodeId, Right(bytes)) =>
         val file = Files.write(folder.resolve(s"$name-node-$nodeId.rows"), bytes)
         nodeId.toString -> JObject("file" -> JString(file.getFileName.toString))

@@ -47,7 +47,9 @@ object RangeBounds {
       Estimate.bytes(exchange.child) <= exchange.conf.getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES)
 
   /** Keys from every task, each with the number of rows that it stands for. */
-  private def sample(exchange: CeriumShuffleExchangeExec, range: RangePartitioning): ArrayBuffer[(InternalRow, Float)] = {
+  private def sample(
+      exchange: CeriumShuffleExchangeExec,
+      range: RangePartitioning): ArrayBuffer[(InternalRow, Float)] = {
     val builder = new PipelineBuilder(exchange)
     val keys = PipelineBuilder.checked(
       builder.input(exchange.child).flatMap(Nodes.project(_, range.ordering.map(_.child), exchange.output, builder)))
@@ -56,11 +58,11 @@ object RangeBounds {
     val reservoir = builder.node("reservoir", "input" -> keys, "count" -> JInt(perTask), "seed" -> JInt(0))
     val columns = range.ordering.map(key => AttributeReference("key", key.dataType)())
     val (keysId, width) = (PipelineBuilder.idOf(keys), columns.length)
-    val weighted = builder.finish(Right(reservoir), columns, "rows", Seq(NodeMetrics.Time)).run { task =>
+    val weighted = builder.finish(Right(reservoir), columns, "rows", Seq(NodeMetrics.Time)).collect { task =>
       val sampled = new RowIterator(task, width).map(_.copy()).toArray
       val weight = task.totals.filter(_.nodeId == keysId).map(_.rows).sum.toFloat / sampled.length
-      Iterator(sampled -> weight)
+      sampled -> weight
     }
-    weighted.collect().iterator.flatMap { case (sampled, weight) => sampled.map(_ -> weight) }.to(ArrayBuffer)
+    weighted.iterator.flatMap { case (sampled, weight) => sampled.map(_ -> weight) }.to(ArrayBuffer)
   }
 }

@@ -70,7 +70,8 @@ final class DirectShuffleInput(
   private val shuffleId = shuffle.dependency.shuffleId
   private lazy val segments: Iterator[Segment] = {
     import slice.{endMap, firstMap, partitions}
-    val all = env.mapOutputTracker.getMapSizesByExecutorId(shuffleId, firstMap, endMap, partitions.start, partitions.end)
+    val all =
+      env.mapOutputTracker.getMapSizesByExecutorId(shuffleId, firstMap, endMap, partitions.start, partitions.end)
     val (local, remote) = all.toSeq.partition(_._1.executorId == env.blockManager.blockManagerId.executorId)
     val fetched = if (remote.isEmpty) Iterator.empty else fetch(remote) // Starts while the local ones are read.
     outputs(local).iterator.map(localSegment) ++ fetched
@@ -141,7 +142,8 @@ final class DirectShuffleInput(
       checksumEnabled = false,
       conf.get(config.SHUFFLE_CHECKSUM_ALGORITHM),
       reporter,
-      inBatches)
+      inBatches
+    )
     val sources = outputs(blocks).map(source => source.mapId -> source).toMap
     streams.toCompletionIterator.map { case (block, stream) =>
       val mapId = (block: @unchecked) match {

@@ -49,7 +49,9 @@ final case class CeriumTakeOrderedExec(
    *  Only a stage's count of partitions is certain, since pruning may leave a scan with none.
    */
   def gathering: CeriumTakeOrderedExec =
-    if (child.outputPartitioning.numPartitions == 1 && child.collectLeaves().forall(_.isInstanceOf[ExchangeQueryStageExec])) this
+    if (child.outputPartitioning.numPartitions == 1 && child
+        .collectLeaves()
+        .forall(_.isInstanceOf[ExchangeQueryStageExec])) this
     else copy(child = Exchanges.gather(CeriumSortExec(sortOrder, child, Some(limit))))
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(child = newChild)
