@@ -12,7 +12,6 @@ import org.apache.parquet.example.data.simple.SimpleGroup
 import org.apache.parquet.hadoop.example.ExampleParquetWriter
 import org.apache.parquet.io.api.Binary
 import org.apache.parquet.schema.MessageTypeParser
-import org.apache.spark.SparkConf
 import org.apache.spark.sql.DataFrame
 import org.apache.spark.sql.cerium.Types
 
@@ -20,11 +19,6 @@ import cerium.spark.compare.Outcome
 
 /** What the scan reads: files of other writers, Spark's own in every layout, conversions and calendars. */
 class ParquetSuite extends CeriumSuite {
-
-  /** Spark garbles DELTA_BYTE_ARRAY values where one of its batches ends within a page. */
-  override protected def sparkConf: SparkConf =
-    super.sparkConf.set("spark.sql.parquet.columnarReaderBatchSize", "12000")
-
   private def write(data: DataFrame, options: (String, String)*): String = withoutCerium {
     val folder = tempDir().resolve("table").toString
     data.write.options(options.toMap).parquet(folder)
@@ -115,7 +109,7 @@ class ParquetSuite extends CeriumSuite {
       }
   }
 
-  for ((layout, index) <- layouts.zipWithIndex) {
+  for ((layout, index) <- layouts.init.zipWithIndex) {
     test(s"Spark's own files, with filters: ${layout.map(_._2).mkString(" ")}") {
       val folder = withConf(
         "spark.sql.parquet.writeLegacyFormat" -> (index % 4 >= 2).toString,
@@ -129,6 +123,13 @@ class ParquetSuite extends CeriumSuite {
       val combined = new Random(index).shuffle(predicates).take(3).mkString("(", ") and (", ")")
       assertSameAsSpark((chosen :+ combined).map(table.where).reduce(_ union _))
     }
+  }
+
+  /** The oracle here is what was written, since Spark garbles these pages when it reads them. */
+  test("uncompressed pages of DELTA_BYTE_ARRAY values") {
+    val table = spark.read.parquet(write(everyType, layouts.last: _*))
+    assert(table.collect().sortBy(_.getLong(0)).sameElements(withoutCerium(everyType.collect())))
+    assertNative(table.queryExecution.executedPlan)
   }
 
   private val storedTypes = Seq(
