@@ -31,6 +31,7 @@ struct ce_pool {
     const ce_memory_host *host;
     size_t granted_bytes;
     bool refused; /* Asking can be slow, so after a refusal only ce_pool_affords asks again. */
+    bool paused;
 };
 
 static atomic_size_t live_bytes;
@@ -54,7 +55,7 @@ static void *out_of_memory(size_t bytes, ce_error *err) {
 }
 
 static void ask_for(ce_pool *root, size_t total_bytes) {
-    if (!root->host || total_bytes <= root->granted_bytes) return;
+    if (!root->host || root->paused || total_bytes <= root->granted_bytes) return;
     const size_t wanted = ce_round_up(total_bytes - root->granted_bytes, CE_MIB);
     root->granted_bytes += root->host->acquire(root->host->context, wanted);
     root->refused = root->granted_bytes < total_bytes;
@@ -73,6 +74,8 @@ bool ce_pool_affords(ce_pool *pool, size_t bytes) {
     ask_for(root, root->bytes + bytes);
     return !root->host || root->bytes + bytes <= root->granted_bytes;
 }
+
+void ce_pool_pause_asking(ce_pool *pool, bool paused) { pool->root->paused = paused; }
 
 void ce_pool_settle(ce_pool *pool) { keep_only(pool->root, pool->root->bytes); }
 

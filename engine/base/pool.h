@@ -34,6 +34,8 @@ size_t ce_pool_bytes(const ce_pool *pool);
 size_t ce_pool_peak_bytes(const ce_pool *pool);
 /* Whether the host grants what the tree holds and `bytes` more. */
 bool ce_pool_affords(ce_pool *pool, size_t bytes);
+/* While paused, the tree asks the host for nothing, and whatever it takes is an overdraft. */
+void ce_pool_pause_asking(ce_pool *pool, bool paused);
 /* Hands back every granted byte that is not in use. */
 void ce_pool_settle(ce_pool *pool);
 size_t ce_pool_granted_bytes(const ce_pool *pool);

@@ -141,7 +141,11 @@ static ce_status await_shared_table(join_op *join, ce_error *err) {
         if (pthread_mutex_timedlock(&join->shared->lock, &deadline) == 0) break;
         CE_TRY(ce_op_poll(&join->op, err));
     }
+    /* Spark makes a task that has little memory wait for others to free theirs, and those may be waiting for this lock.
+     */
+    ce_pool_pause_asking(join->op.pool, true);
     const ce_status status = join->shared->table ? CE_OK : build_shared_table(join, err);
+    ce_pool_pause_asking(join->op.pool, false);
     pthread_mutex_unlock(&join->shared->lock);
     return status;
 }

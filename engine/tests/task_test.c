@@ -162,6 +162,11 @@ static void a_limit_spans_the_branches_of_a_union(void **state) {
     test_task_close(&test.task);
 }
 
+#define BROADCAST_JOIN                                                                                                 \
+    PLAN("{'op': 'join', 'type': 'left_semi', 'build': 'right', 'broadcast': true, 'left': " ROWS_NODE(                \
+             1) ", 'right': " ROWS_NODE(2) ", 'left_keys': [{'column': 2}], 'right_keys': [{'column': 2}]}",           \
+         ROWS_OUTPUT)
+
 static void only_the_first_task_reads_a_broadcast(void **state) {
     (void)state;
     harness test;
@@ -169,13 +174,7 @@ static void only_the_first_task_reads_a_broadcast(void **state) {
     ce_error *err = &test.task.err;
     const ce_table *rows = random_rows(&test, 500, 100, 5);
     ce_plan *plan;
-    CHECK_OK(
-        ce_plan_open(
-            PLAN("{'op': 'join', 'type': 'left_semi', 'build': 'right', 'broadcast': true, 'left': " ROWS_NODE(
-                     1) ", 'right': " ROWS_NODE(2) ", 'left_keys': [{'column': 2}], 'right_keys': [{'column': 2}]}",
-                 ROWS_OUTPUT),
-            &test.task.host.memory, &plan, err),
-        err);
+    CHECK_OK(ce_plan_open(BROADCAST_JOIN, &test.task.host.memory, &plan, err), err);
     const ce_table *results[2];
     test.inputs[2] = as_records(&test, rows);
     for (size_t task = 0; task < 2; task++) {
@@ -186,6 +185,31 @@ static void only_the_first_task_reads_a_broadcast(void **state) {
     }
     assert_int_equal(ce_table_view(results[0])->rows, ce_bits_count(ce_table_view(rows)->columns[2].validity, 500));
     test_assert_same_rows(results[1], results[0], true);
+    ce_plan_close(plan);
+    test_task_close(&test.task);
+}
+
+static size_t acquire_outside_the_build(void *context, size_t bytes) {
+    harness *test = context;
+    assert_true(test->inputs[2].position == 0 || test->inputs[2].position == test->inputs[2].size);
+    test->task.granted_bytes += bytes;
+    return bytes;
+}
+
+/* The request could block, while the tasks that hold the memory wait for the table. */
+static void a_task_asks_for_no_memory_while_it_builds_a_broadcast(void **state) {
+    (void)state;
+    harness test;
+    open_harness(&test, SIZE_MAX);
+    const ce_memory_host storage = test.task.host.memory;
+    test.task.host.memory.acquire = acquire_outside_the_build;
+    const test_shape shapes[] = {{0}, {0}, {.longest_string = 4 * CE_MIB}}; /* So that the read buffer has to grow. */
+    uint64_t seed = 6;
+    test.inputs[2] = as_records(&test, test_random_table(&test.task, schema, shapes, 20, &seed));
+    ce_plan *plan;
+    CHECK_OK(ce_plan_open(BROADCAST_JOIN, &storage, &plan, &test.task.err), &test.task.err);
+    CHECK_OK(run_task(&test, plan), &test.task.err);
+    assert_int_equal(test.inputs[2].position, test.inputs[2].size);
     ce_plan_close(plan);
     test_task_close(&test.task);
 }
@@ -225,6 +249,7 @@ int main(void) {
         cmocka_unit_test(round_robin_is_even_whatever_the_order_of_arrival),
         cmocka_unit_test(a_limit_spans_the_branches_of_a_union),
         cmocka_unit_test(only_the_first_task_reads_a_broadcast),
+        cmocka_unit_test(a_task_asks_for_no_memory_while_it_builds_a_broadcast),
         cmocka_unit_test(failures_name_their_cause_and_leave_nothing_behind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
