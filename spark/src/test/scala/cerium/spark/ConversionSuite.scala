@@ -77,6 +77,7 @@ class ConversionSuite extends TwoTables {
     }
     assert(metric(plan, "CeriumSort", "peakMemory") > 0 && metric(plan, "CeriumSort", "spillSize") == 0)
     assert(metric(plan, "CeriumScan", "bytesRead") > 0)
+    assert(metric(assertSameAsSpark("SELECT * FROM big LIMIT 3"), "CeriumCollectLimit", "numOutputRows") == 3)
     eventually(assert(recordsRead >= bigRows / 4))
   }
 

@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, NamedExpression, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, SinglePartition, UnknownPartitioning}
 import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.metric.SQLMetrics
 
 /** An operator that does less work on a row than converting the row would take. */
 trait CheapExec extends CeriumExec {
@@ -67,7 +68,14 @@ final case class CeriumCollectLimitExec(limit: Int, offset: Int, child: SparkPla
 
   override def executeCollect(): Array[InternalRow] =
     if (conf.getConf(Settings.DumpFolder).isDefined) super.executeCollect() // A dump holds only what the engine does.
-    else (if (limit < 0) child.executeCollect() else session.withActive(limited).executeTake(limit)).drop(offset)
+    else {
+      val first = if (limit < 0) child.executeCollect() else session.withActive(limited).executeTake(limit)
+      val rows = first.drop(offset)
+      metrics(NodeMetrics.Rows).add(rows.length.toLong)
+      val executionId = sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
+      SQLMetrics.postDriverMetricUpdates(sparkContext, executionId, Seq(metrics(NodeMetrics.Rows)))
+      rows
+    }
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(child = newChild)
 }
