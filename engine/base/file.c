@@ -3,11 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 struct ce_file {
     int descriptor;
+    const ce_host *cipher_host; /* Set if the file is encrypted. */
+    uint64_t number, appended_bytes;
     char path[];
 };
 
@@ -25,8 +28,9 @@ static ce_status open_file(ce_pool *pool, const char *path, int flags, ce_file *
     const size_t path_bytes = strlen(path) + 1;
     ce_file *file = ce_pool_alloc(pool, sizeof *file + path_bytes, err);
     if (!file) return CE_FAILED;
-    memcpy(file->path, path, path_bytes);
     *out = NULL;
+    *file = (ce_file){0};
+    memcpy(file->path, path, path_bytes);
     file->descriptor = open(path, flags | O_CLOEXEC, 0600);
     if (file->descriptor < 0) {
         if (errno != ENOENT || (flags & O_CREAT)) return failed("open", path, err);
@@ -46,7 +50,17 @@ ce_status ce_file_open_temp(ce_pool *pool, const ce_host *host, ce_file **out, c
     if (host->temp_path(host->context, path, sizeof path) != CE_OK) return ce_host_failed(err);
     const ce_status status = open_file(pool, path, O_RDWR | O_CREAT | O_TRUNC, out, err);
     unlink(path);
-    return status;
+    CE_TRY(status);
+    static atomic_uint_least64_t last_number;
+    (*out)->number = ++last_number;
+    (*out)->cipher_host = host->cipher ? host : NULL;
+    return CE_OK;
+}
+
+static ce_status apply_cipher(const ce_file *file, uint64_t offset, void *bytes, size_t size, ce_error *err) {
+    const ce_host *host = file->cipher_host;
+    return !host || host->cipher(host->context, file->number, offset, bytes, size) == CE_OK ? CE_OK
+                                                                                            : ce_host_failed(err);
 }
 
 ce_status ce_file_size(ce_file *file, uint64_t *size_bytes, ce_error *err) {
@@ -64,10 +78,12 @@ ce_status ce_file_read(ce_file *file, uint64_t offset, void *buffer, size_t size
         if (got > 0) *filled += (size_t)got;
         if (got < 0 && errno != EINTR) return failed("read", file->path, err);
     }
-    return CE_OK;
+    return apply_cipher(file, offset, buffer, *filled, err);
 }
 
-ce_status ce_file_append(ce_file *file, const void *data, size_t size, ce_error *err) {
+ce_status ce_file_append(ce_file *file, void *data, size_t size, ce_error *err) {
+    CE_TRY(apply_cipher(file, file->appended_bytes, data, size, err));
+    file->appended_bytes += size;
     for (size_t done = 0; done < size;) {
         const ssize_t written = write(file->descriptor, (const uint8_t *)data + done, size - done);
         if (written > 0) done += (size_t)written;

@@ -59,6 +59,9 @@ typedef struct {
     bool (*cancelled)(void *context);
     /* Names a new local file for spilled rows. The engine creates and deletes it. */
     ce_status (*temp_path)(void *context, char *path, size_t capacity);
+    /* Optional. Encrypts or decrypts, in place, the bytes at `offset` in a spill file, as a stream cipher does. No two
+     * files in a process have the same number, and no offset is written twice. */
+    ce_status (*cipher)(void *context, uint64_t file_number, uint64_t offset, void *bytes, size_t size);
     /* Continues the byte stream of a "rows" or "blocks" node. *filled is 0 only at its end. */
     ce_status (*read_input)(void *context, int node_id, void *buffer, size_t capacity, size_t *filled);
     /* Opens a scan's file that is not a plain local one. The scan is done with any that it opened before. */

@@ -54,6 +54,17 @@ static jobject lend_buffer(JNIEnv *env, void *buffer, size_t capacity) {
     return (*env)->NewDirectByteBuffer(env, buffer, capacity < MAX_READ_BYTES ? (jlong)capacity : MAX_READ_BYTES);
 }
 
+static ce_status cipher(void *host, uint64_t file_number, uint64_t offset, void *bytes, size_t size) {
+    JNIEnv *env = current_env();
+    for (size_t done = 0; done < size; done += MAX_READ_BYTES) {
+        jobject lent = lend_buffer(env, (char *)bytes + done, size - done);
+        if (!lent) return CE_FAILED;
+        (*env)->CallVoidMethod(env, host, ce_java.cipher, (jlong)file_number, (jlong)(offset + done), lent);
+        (*env)->DeleteLocalRef(env, lent);
+    }
+    return failed(env) ? CE_FAILED : CE_OK;
+}
+
 static ce_status read_input(void *host, int node_id, void *buffer, size_t capacity, size_t *filled) {
     JNIEnv *env = current_env();
     jobject lent = lend_buffer(env, buffer, capacity);
@@ -114,6 +125,7 @@ ce_host ce_java_host(jobject host) {
                      .memory = {.context = host, .acquire = acquire, .release = release},
                      .cancelled = cancelled,
                      .temp_path = temp_path,
+                     .cipher = cipher,
                      .read_input = read_input,
                      .open_file = open_file,
                      .read_file = read_file,

@@ -31,6 +31,7 @@ bool ce_java_init(JavaVM *vm, JNIEnv *env) {
     jclass host = find_class(env, CE_JAVA_PACKAGE "NativeHost");
     ce_java.cancelled = find_method(env, host, "cancelled", "()Z");
     ce_java.temp_path = find_method(env, host, "tempPath", "(I)[B");
+    ce_java.cipher = find_method(env, host, "cipher", "(JJLjava/nio/ByteBuffer;)V");
     ce_java.read_input = find_method(env, host, "readInput", "(ILjava/nio/ByteBuffer;)I");
     ce_java.lower_case = find_method(env, host, "lowerCase", "(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)I");
     ce_java.rebase_timestamps =

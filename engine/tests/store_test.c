@@ -92,6 +92,15 @@ static void check_partition(test_task *task, ce_store *store, const ce_table *ta
     ce_store_reader_close(reader);
 }
 
+static size_t ciphered_bytes;
+
+static ce_status toy_cipher(void *context, uint64_t file_number, uint64_t offset, void *bytes, size_t size) {
+    (void)context;
+    for (size_t i = 0; i < size; i++) ((uint8_t *)bytes)[i] ^= (uint8_t)ce_hash_combine(file_number, offset + i);
+    ciphered_bytes += size;
+    return CE_OK;
+}
+
 static void partitions_keep_their_rows_in_order_whenever_they_spill(void **state) {
     (void)state;
     static const uint32_t counts[] = {1, 7, 300};
@@ -99,6 +108,8 @@ static void partitions_keep_their_rows_in_order_whenever_they_spill(void **state
         test_task task;
         test_task_open(&task, SIZE_MAX);
         ce_error *err = &task.err;
+        task.host.cipher = toy_cipher;
+        ciphered_bytes = 0;
         const uint32_t count = counts[round % 3];
         const enum { NEVER, WHILE_WRITING, WHILE_READING } spill = round / 3;
         const ce_table *table = test_mixed_table(&task, 30000, &seed);
@@ -119,6 +130,7 @@ static void partitions_keep_their_rows_in_order_whenever_they_spill(void **state
         CHECK_OK(ce_splitter_finish(splitter, err), err);
         for (uint32_t p = 0; p < count; p++) check_partition(&task, store, table, p, count, spill == WHILE_READING);
         assert_int_equal(spilled_bytes > 0, spill != NEVER);
+        assert_true(ciphered_bytes >= (size_t)spilled_bytes);
         test_task_close(&task);
     }
 }

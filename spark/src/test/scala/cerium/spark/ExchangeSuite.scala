@@ -1,12 +1,13 @@
 package cerium.spark
 
 import java.io.RandomAccessFile
+import java.nio.ByteBuffer
 
 import scala.util.Using
 
-import org.apache.spark.{SparkConf, SparkEnv, SparkException}
+import org.apache.spark.{SparkConf, SparkEnv}
 import org.apache.spark.sql.DataFrame
-import org.apache.spark.sql.cerium.{CeriumShuffleExchangeExec, Fallback, Operators}
+import org.apache.spark.sql.cerium.{CeriumShuffleExchangeExec, Fallback, Operators, SpillCipher}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
 import org.apache.spark.sql.functions.expr
@@ -83,10 +84,21 @@ class EncryptedShuffleSuite extends ShuffleTests {
   override protected def sparkConf: SparkConf =
     super.sparkConf.set("spark.io.encryption.enabled", "true").set("spark.memory.offHeap.size", "32m")
 
-  test("rows are never spilled in the clear") {
-    val outcome =
-      runOnCerium(spark.sql("SELECT *, concat(a.s, b.s) FROM big a JOIN big b USING (v) SORT BY a.s, b.s")).outcome
-    assert(assertFails(outcome, classOf[SparkException].getName).getMessage.contains("cannot encrypt its files"))
+  test("a query can spill") {
+    val plan = assertSameAsSpark("SELECT *, concat(a.s, b.s) FROM big a JOIN big b USING (v) SORT BY a.s, b.s")
+    assert(metric(plan, "Cerium", "spillSize") > 0)
+  }
+
+  test("the spill cipher hides bytes, differs by file, and restores them from any offset") {
+    val cipher = new SpillCipher(Array.tabulate(16)(_.toByte))
+    def applied(file: Long, offset: Int, bytes: Array[Byte]) = {
+      val copy = bytes.drop(offset)
+      cipher(file, offset.toLong, ByteBuffer.wrap(copy))
+      copy
+    }
+    val hidden = applied(1, 0, new Array[Byte](100))
+    assert(hidden.count(_ == 0) < 5 && !hidden.sameElements(applied(2, 0, new Array[Byte](100))))
+    for (offset <- Seq(0, 5, 16, 37)) assert(applied(1, offset, hidden).forall(_ == 0))
   }
 }
 

@@ -5,8 +5,9 @@ import org.apache.spark.sql.catalyst.expressions.{InputFileBlockLength, InputFil
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
-import org.apache.spark.sql.execution.{InSubqueryExec, SortExec, SparkPlan, SubqueryBroadcastExec}
+import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.exchange.Exchange
+import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec
 
 /** Replaces Spark's operators with native ones, and tags the rest with the reason why not.
  *
@@ -19,8 +20,9 @@ object ConvertToNative extends Rule[SparkPlan] {
    *
    *  @param order that it keep the order which Spark's operators promised
    *  @param currentFile that Spark know which file each row is from, which it does only while it reads row by row
+   *  @param fewRows that it not fail on rows beyond the first few, which are all that a limit will ask for
    */
-  final private case class Needs(order: Boolean = false, currentFile: Boolean = false)
+  final private case class Needs(order: Boolean = false, currentFile: Boolean = false, fewRows: Boolean = false)
 
   override def apply(plan: SparkPlan): SparkPlan = {
     val converted = convertStage(plan)
@@ -42,13 +44,16 @@ object ConvertToNative extends Rule[SparkPlan] {
   private def convert(plan: SparkPlan, above: Needs): SparkPlan = {
     val needs = Needs(
       order = above.order || RequestedOrder.reliesOn(plan),
-      currentFile = above.currentFile && !plan.isInstanceOf[Exchange] || asksForCurrentFile(plan))
+      currentFile = above.currentFile && !plan.isInstanceOf[Exchange] || asksForCurrentFile(plan),
+      fewRows = above.fewRows && !readsAllRowsFirst(plan) || plan.isInstanceOf[LimitExec]
+    )
     if (Operators.isExempt(plan) || Operators.isNative(plan)) plan.withNewChildren(convertChildren(plan, needs))
     else {
       val replacement = for {
         _ <- Library.problem.map(Fallback(_)).toLeft(())
         _ <- Fallback.when(needs.currentFile, "the query asks which file each row is from")
         native <- Operators.replace(plan)
+        _ <- Fallback.when(needs.fewRows && testsPairsAhead(plan), "its condition could fail on rows beyond the limit")
       } yield native
       replacement.fold(fallback => keep(plan, convertChildren(plan, needs), fallback), replace(plan, _, needs))
     }
@@ -100,6 +105,17 @@ object ConvertToNative extends Rule[SparkPlan] {
       plan.logicalLink.foreach(sorted.setTagValue(SparkPlan.LOGICAL_PLAN_INHERITED_TAG, _))
       sorted
     }
+
+  private def readsAllRowsFirst(plan: SparkPlan): Boolean = plan match {
+    case _: Exchange | _: BlockingOperatorWithCodegen | _: TakeOrderedAndProjectExec => true
+    case _ => false
+  }
+
+  /** Other joins return their rows in an order that is not defined anyway. */
+  private def testsPairsAhead(plan: SparkPlan): Boolean = plan match {
+    case join: BroadcastHashJoinExec => join.condition.exists(Expressions.canFail)
+    case _ => false
+  }
 
   private def asksForCurrentFile(plan: SparkPlan): Boolean = plan.expressions.exists(_.exists {
     case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true

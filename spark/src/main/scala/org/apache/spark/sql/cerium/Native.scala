@@ -45,6 +45,7 @@ trait NativeMemory {
 trait NativeHost extends NativeMemory {
   def cancelled(): Boolean
   def tempPath(maxBytes: Int): Array[Byte]
+  def cipher(fileNumber: Long, offset: Long, bytes: ByteBuffer): Unit
   def readInput(nodeId: Int, buffer: ByteBuffer): Int
   def openFile(nodeId: Int, fileIndex: Int): Long
   def readFile(nodeId: Int, fileIndex: Int, offset: Long, buffer: ByteBuffer): Int

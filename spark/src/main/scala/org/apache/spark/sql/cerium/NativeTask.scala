@@ -9,8 +9,9 @@ import scala.util.Using
 
 import org.json4s.jackson.JsonMethods.compact
 
-import org.apache.spark.{SparkEnv, SparkException, TaskContext}
+import org.apache.spark.{SparkEnv, TaskContext}
 import org.apache.spark.internal.config
+import org.apache.spark.security.CryptoStreamUtils
 
 /** One task of a pipeline. It opens at the first request for output, and closes at the output's end or the task's.
  *
@@ -126,17 +127,17 @@ final class NativeTask(pipeline: Pipeline, inputs: TaskInputs, context: TaskCont
     override def cancelled(): Boolean = closing || context.isInterrupted()
 
     override def tempPath(maxBytes: Int): Array[Byte] = {
-      val env = SparkEnv.get
-      if (env.conf.get(config.IO_ENCRYPTION_ENABLED)) {
-        throw new SparkException(
-          s"Cerium needs to spill, but cannot encrypt its files as ${config.IO_ENCRYPTION_ENABLED.key} asks. " +
-            s"Raise ${config.MEMORY_OFFHEAP_SIZE.key}, or set ${Settings.Enabled.key} to false for this query.")
-      }
-      val file = env.blockManager.diskBlockManager.createTempLocalBlock()._2
+      val file = SparkEnv.get.blockManager.diskBlockManager.createTempLocalBlock()._2
       val path = file.getPath.getBytes(UTF_8)
       if (path.length > maxBytes) throw new IOException(s"The path of a spill file is too long: $file")
       path
     }
+
+    private lazy val spillCipher = Option.when(SparkEnv.get.conf.get(config.IO_ENCRYPTION_ENABLED))(
+      new SpillCipher(CryptoStreamUtils.createKey(SparkEnv.get.conf)))
+
+    override def cipher(fileNumber: Long, offset: Long, bytes: ByteBuffer): Unit =
+      spillCipher.foreach(_.apply(fileNumber, offset, bytes))
 
     override def readInput(nodeId: Int, buffer: ByteBuffer): Int = {
       whileBusy(false)(inputs.forNode(nodeId).get.read(buffer))

@@ -2,6 +2,8 @@ package org.apache.spark.sql.cerium
 
 import java.nio.ByteBuffer
 
+import scala.util.control.NonFatal
+
 import org.json4s._
 
 import org.apache.spark.sql.catalyst.InternalRow
@@ -48,24 +50,31 @@ final class SharedInput(nodeId: Int, chunks: => Array[Array[Byte]], override val
 /** The rows of a JVM operator, as records for a `rows` node. */
 final class RowInput(nodeId: Int, rows: Iterator[InternalRow], types: Array[DataType]) extends ChunkedInput(nodeId) {
   private lazy val toUnsafe = UnsafeProjection.create(types)
+  private var failure = Option.empty[Throwable]
   private var records = new Array[Byte](2 * RowInput.PieceBytes)
 
   override protected def pieces(): Iterator[ByteBuffer] = Iterator.continually(nextRecords()).takeWhile(_.hasRemaining)
 
+  /** Reading ahead must not fail a query that stops before the row at fault, so the failure waits for its turn. */
   private def nextRecords(): ByteBuffer = {
+    failure.foreach(throw _)
     var filled = 0
-    while (filled < RowInput.PieceBytes && rows.hasNext) {
-      val row = rows.next() match {
-        case unsafe: UnsafeRow => unsafe
-        case other => toUnsafe(other)
-      }
-      val end = Math.addExact(filled + java.lang.Long.BYTES, row.getSizeInBytes)
-      if (end > records.length) records = java.util.Arrays.copyOf(records, end)
-      Platform.putLong(records, Platform.BYTE_ARRAY_OFFSET + filled.toLong, row.getSizeInBytes.toLong)
-      row.writeToMemory(records, Platform.BYTE_ARRAY_OFFSET + filled.toLong + java.lang.Long.BYTES)
-      filled = end
-    }
+    try while (filled < RowInput.PieceBytes && rows.hasNext) filled = append(rows.next(), filled)
+    catch { case NonFatal(thrown) if filled > 0 => failure = Some(thrown) }
     ByteBuffer.wrap(records, 0, filled)
+  }
+
+  /** Returns where the record ends. */
+  private def append(next: InternalRow, start: Int): Int = {
+    val row = next match {
+      case unsafe: UnsafeRow => unsafe
+      case other => toUnsafe(other)
+    }
+    val end = Math.addExact(start + java.lang.Long.BYTES, row.getSizeInBytes)
+    if (end > records.length) records = java.util.Arrays.copyOf(records, end)
+    Platform.putLong(records, Platform.BYTE_ARRAY_OFFSET + start.toLong, row.getSizeInBytes.toLong)
+    row.writeToMemory(records, Platform.BYTE_ARRAY_OFFSET + start.toLong + java.lang.Long.BYTES)
+    end
   }
 }
 
