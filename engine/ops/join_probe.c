@@ -2,6 +2,9 @@
 
 #include "vector/unsafe_row.h"
 
+/* Batches are sized for rows of average width, but every pair may repeat the widest. This much is then put up with. */
+#define MOST_REPEATED_BYTES (16 * CE_MIB)
+
 struct ce_prober {
     ce_pool *pool;
     const ce_join_layout *layout;
@@ -89,13 +92,18 @@ static ce_status list_candidates(ce_prober *prober, uint32_t *groups, ce_error *
     return CE_OK;
 }
 
+static size_t most_repeats(size_t string_bytes) { return MOST_REPEATED_BYTES / (string_bytes + 1) + 1; }
+
 /* A probe row may be repeated many times, so its width limits a batch of pairs, as a build row's does. */
 static size_t most_pairs(const ce_prober *prober) {
-    const size_t by_build = ce_table_batch_rows(prober->table->rows);
-    if (!prober->table->starts || !prober->layout->returns_pairs) return by_build;
+    const ce_join_table *table = prober->table;
+    const size_t by_build = CE_MIN(ce_table_batch_rows(table->rows), most_repeats(table->most_string_bytes));
+    if (!table->starts || !prober->layout->returns_pairs) return by_build;
     const ce_batch *batch = &prober->batch;
     const ce_batch leading = {batch->rows, NULL, batch->column_count, batch->columns};
-    return CE_MIN(by_build, CE_BATCH_BYTES * batch->rows / (ce_unsafe_rows_bytes(&leading) + 1) + 1);
+    const size_t by_average = CE_BATCH_BYTES * batch->rows / (ce_unsafe_rows_bytes(&leading) + 1) + 1;
+    const size_t by_probe = CE_MIN(by_average, most_repeats(ce_batch_most_string_bytes(batch)));
+    return CE_MIN(by_build, by_probe);
 }
 
 ce_status ce_prober_start(ce_prober *prober, const ce_batch *batch, uint8_t *matched, bool last_table, ce_error *err) {

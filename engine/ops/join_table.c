@@ -137,6 +137,7 @@ ce_status ce_join_table_seal(ce_join_table *table, ce_join_table_use use, ce_op 
     ce_batch keys;
     CE_TRY(ce_batch_pick(ce_table_view(table->rows), table->key_columns, table->key_count, &arena, &keys, err));
     CE_TRY(describe_keys(table, &keys, use.with_filters, err));
+    table->most_string_bytes = ce_batch_most_string_bytes(ce_table_view(table->rows));
     const bool ranked = table->key_count == 1 && table->filters[0].bitmap;
     if (ranked) CE_TRY(count_ranks(table, err));
     if (ranked && use.only_presence) return CE_OK;

@@ -18,6 +18,7 @@ typedef struct {
     ce_key_index *index;
     uint32_t *starts; /* Group g is rows starts[g] to starts[g + 1] - 1. NULL if it is simply row g. */
     size_t group_count;
+    size_t most_string_bytes; /* Of any one row. */
     uint64_t *dictionary_ids; /* For each column. */
     bool has_null_key;
 } ce_join_table;

@@ -3,6 +3,7 @@
 #include "functions/scalars.h"
 #include "ops/join.h"
 #include "tests/support/support.h"
+#include "vector/unsafe_row.h"
 
 /* Each side is its keys, then a number that the condition compares, then a string. */
 enum { MOST_KEYS = 3, MOST_COLUMNS = MOST_KEYS + 2, JOIN_TYPES = CE_JOIN_EXISTENCE + 1 };
@@ -226,11 +227,50 @@ static void one_giant_key_is_joined_a_tableful_at_a_time(void **state) {
     }
 }
 
+static void append_rows(test_task *task, ce_table *table, int32_t key, uint32_t string_bytes, size_t rows) {
+    const ce_string string = ce_string_of(ce_pool_zalloc(task->data, string_bytes, &task->err), string_bytes);
+    ce_vector columns[] = {ce_flat(ce_type_of(CE_INT), sizeof key, &key, NULL),
+                           ce_flat(ce_type_of(CE_STRING), sizeof string, &string, NULL)};
+    columns[0].encoding = columns[1].encoding = CE_CONSTANT;
+    CHECK_OK(ce_table_append(table, &(ce_batch){rows, NULL, 2, columns}, &task->err), &task->err);
+}
+
+static void one_wide_row_with_many_matches_makes_no_huge_batch(void **state) {
+    (void)state;
+    enum { ROWS = 20000 };
+    static const size_t key[] = {0};
+    const ce_type types[] = {*ce_type_of(CE_INT), *ce_type_of(CE_STRING)};
+    for (int build_left = 0; build_left < 2; build_left++) {
+        test_task task;
+        test_task_open(&task, SIZE_MAX);
+        ce_table *left, *right;
+        CHECK_OK(ce_table_open(task.data, (ce_schema){2, types}, &left, &task.err), &task.err);
+        CHECK_OK(ce_table_open(task.data, (ce_schema){2, types}, &right, &task.err), &task.err);
+        append_rows(&task, left, 0, 1, ROWS);
+        append_rows(&task, left, 1, CE_MIB, 1);
+        append_rows(&task, left, 0, 1, ROWS);
+        append_rows(&task, right, 1, 1, ROWS);
+        const ce_join_spec spec = {.type = CE_JOIN_INNER,
+                                   .left = {test_source(&task, left, 1), 2, key},
+                                   .right = {test_source(&task, right, 2), 2, key},
+                                   .key_count = 1,
+                                   .build_left = build_left};
+        ce_op *join;
+        CHECK_OK(ce_join_open(&spec, &join, &task.err), &task.err);
+        for (const ce_batch *batch; CHECK_OK(ce_op_next_dense(join, &batch, &task.err), &task.err), batch;) {
+            assert_true(ce_unsafe_rows_bytes(batch) < 20 * CE_MIB);
+        }
+        assert_int_equal(join->metrics.rows, ROWS);
+        test_task_close(&task);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(joins_agree_with_a_naive_one),
         cmocka_unit_test(joins_spill_and_still_agree),
         cmocka_unit_test(one_giant_key_is_joined_a_tableful_at_a_time),
+        cmocka_unit_test(one_wide_row_with_many_matches_makes_no_huge_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,21 @@
 #include "vector/vector.h"
 
+size_t ce_batch_most_string_bytes(const ce_batch *batch) {
+    size_t bytes = 0;
+    for (size_t c = 0; c < batch->column_count; c++) {
+        const ce_vector column = batch->columns[c];
+        if (!ce_is_bytes(column.type)) continue;
+        const ce_string *strings = column.values;
+        uint32_t longest = 0;
+        for (size_t i = 0; i < batch->rows; i++) {
+            const size_t row = batch->selection ? batch->selection[i] : i;
+            longest = CE_MAX(longest, strings[ce_vector_slot(&column, row)].size);
+        }
+        bytes += longest;
+    }
+    return bytes;
+}
+
 ce_status ce_batch_compact(const ce_batch *batch, ce_arena *arena, ce_batch *out, ce_error *err) {
     if (!batch->selection) {
         *out = *batch;

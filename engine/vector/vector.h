@@ -115,6 +115,8 @@ CE_CHECKED ce_status ce_vector_own_strings(const ce_vector *vector, size_t rows,
 /* The least and greatest non-null values of a flat integer vector at most 8 bytes wide. False if it has none. */
 bool ce_vector_range(const ce_vector *vector, size_t rows, int64_t *min, int64_t *max);
 
+/* A bound on the bytes that the strings of any one row add up to. */
+size_t ce_batch_most_string_bytes(const ce_batch *batch);
 /* The same rows without a selection. */
 CE_CHECKED ce_status ce_batch_compact(const ce_batch *batch, ce_arena *arena, ce_batch *out, ce_error *err);
 /* The listed columns of a batch. */
