@@ -1,5 +1,7 @@
 package org.apache.spark.sql.cerium
 
+import scala.util.Try
+
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.{InnerLike, LeftExistence, LeftOuter, LeftSemi, RightOuter}
 import org.apache.spark.sql.catalyst.plans.logical.statsEstimation.EstimationUtils
@@ -41,10 +43,7 @@ object Estimate {
     case stage: QueryStageExec =>
       val guess = Exchanges.behind(stage).flatMap(_.getTagValue(Noted)).getOrElse(ofLeaf(stage))
       stage.computeStats().flatMap(_.rowCount).fold(guess)(rows => guess.copy(rows = rows.toDouble))
-    case scan: FileSourceScanExec =>
-      val share = scan.partitionFilters.map(selectivity).product
-      val fileRows = scan.relation.sizeInBytes * Expansion / scan.relation.dataSchema.defaultSize.max(1)
-      Estimate(fileRows, 1).times(share)
+    case scan: FileSourceScanExec => scan.getTagValue(Noted).getOrElse(ofScan(scan))
     case _ if plan.children.isEmpty => ofLeaf(plan)
     case FilterExec(condition, child) => of(child).times(selectivity(condition))
     case deferred: DeferredExchangeExec => of(deferred.child).times(deferred.kept)
@@ -55,8 +54,18 @@ object Estimate {
       Estimate(inputs.map(_.rows).sum, inputs.map(_.kept).max)
   }
 
+  /** Saved, since Spark goes through all the files each time that it is asked for their size. */
+  private def ofScan(scan: FileSourceScanExec): Estimate = {
+    val fileRows = scan.relation.sizeInBytes * Expansion / scan.relation.dataSchema.defaultSize.max(1)
+    val estimate = Estimate(fileRows, 1).times(scan.partitionFilters.map(selectivity).product)
+    scan.setTagValue(Noted, estimate)
+    estimate
+  }
+
+  /** An extension's relation may refuse to give statistics, which Spark itself asks for only in some queries. */
   private def ofLeaf(leaf: SparkPlan): Estimate = {
-    val size = leaf.logicalLink.fold(BigInt(leaf.conf.defaultSizeInBytes))(_.stats.sizeInBytes)
+    val stated = leaf.logicalLink.flatMap(logical => Try(logical.stats.sizeInBytes).toOption)
+    val size = stated.getOrElse(BigInt(leaf.conf.defaultSizeInBytes))
     Estimate(size.toDouble / rowBytes(leaf.output), 1)
   }
 

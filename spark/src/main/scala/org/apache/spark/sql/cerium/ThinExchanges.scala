@@ -1,11 +1,12 @@
 package org.apache.spark.sql.cerium
 
-import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, AttributeSet, Expression}
+import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, AttributeSet, Expression, UnsafeRow}
 import org.apache.spark.sql.catalyst.optimizer.BuildRight
 import org.apache.spark.sql.catalyst.plans.LeftSemi
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation
 import org.apache.spark.sql.catalyst.plans.physical.{BroadcastDistribution, BroadcastPartitioning}
 import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.trees.TreePattern.DYNAMIC_PRUNING_EXPRESSION
 import org.apache.spark.sql.cerium.KeyLineage.Step
 import org.apache.spark.sql.execution.{ProjectExec, SortExec, SparkPlan}
@@ -20,8 +21,11 @@ import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec
  */
 object ThinExchanges extends Rule[SparkPlan] {
 
-  /** What a key costs as an UnsafeRow. */
+  /** What a key of fixed size costs as an UnsafeRow. */
   private val KeyBytes = 16
+
+  /** Marks the semi joins added here. If they were thinned in turn, two sides could lend each other keys for ever. */
+  private val Added = TreeNodeTag[Unit]("cerium.thinningJoin")
 
   override def apply(original: SparkPlan): SparkPlan = {
     val plan = DeferredExchangeExec.restoreAll(original)
@@ -46,8 +50,8 @@ object ThinExchanges extends Rule[SparkPlan] {
       AttributeSet(root.collectLeaves().flatMap(_.output).groupBy(_.exprId).values.filter(_.length > 1).flatten)
 
     def thin(plan: SparkPlan): SparkPlan = {
-      val thinned = Thinning.of(plan).flatMap(thinTarget).getOrElse(plan)
-      thinned.mapChildren(thin)
+      val thinning = if (plan.getTagValue(Added).isDefined) None else Thinning.of(plan)
+      thinning.flatMap(thinTarget).getOrElse(plan).mapChildren(thin)
     }
 
     private def thinTarget(thinning: Thinning): Option[SparkPlan] = {
@@ -97,17 +101,26 @@ object ThinExchanges extends Rule[SparkPlan] {
   private def semiJoin(exchange: Step, source: QueryStageExec, sourceKeys: Seq[Expression]): Option[SparkPlan] = {
     def join(keys: Seq[Expression], build: SparkPlan) =
       BroadcastHashJoinExec(exchange.keys, keys, LeftSemi, BuildRight, None, exchange.plan.children.head, build)
-    val fits = Estimate.of(source).rows * KeyBytes * sourceKeys.length <= Thinning.mostBroadcastBytes(source)
     val planned = source match {
       case _: BroadcastQueryStageExec => Some(join(sourceKeys, source))
-      case _: ShuffleQueryStageExec if fits =>
+      case _: ShuffleQueryStageExec if canBroadcastKeys(source, sourceKeys) =>
         val keys = keysOf(source, sourceKeys)
         join(keys.output, keys).requiredChildDistribution.collectFirst { case BroadcastDistribution(mode) =>
           join(keys.output, BroadcastExchangeExec(mode, keys))
         }
       case _ => None
     }
+    planned.foreach(_.setTagValue(Added, ()))
     planned.filter(Operators.replace(_).isRight)
+  }
+
+  /** Each new plan asks for the broadcast afresh, and its end makes AQE plan again, so it must be found for reuse.
+   *  Of strings, only the size of the whole source is known.
+   */
+  private def canBroadcastKeys(source: SparkPlan, keys: Seq[Expression]): Boolean = {
+    val areFixed = keys.forall(key => UnsafeRow.isFixedLength(key.dataType))
+    val bytes = if (areFixed) Estimate.of(source).rows * KeyBytes * keys.length else Estimate.bytes(source)
+    conf.exchangeReuseEnabled && bytes <= Thinning.mostBroadcastBytes(source)
   }
 
   /** AQE puts each stage in the place of the logical operator that it is linked to. This one must replace none. */
