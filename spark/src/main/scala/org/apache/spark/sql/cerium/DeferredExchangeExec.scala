@@ -25,7 +25,8 @@ final case class DeferredExchangeExec(
   override def output: Seq[Attribute] = child.output
   override protected def stringArgs: Iterator[Any] = Iterator(outputPartitioning)
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(child = newChild)
-  override protected def doExecute(): RDD[InternalRow] = throw SparkException.internalError("An exchange is still deferred")
+  override protected def doExecute(): RDD[InternalRow] =
+    throw SparkException.internalError("An exchange is still deferred")
 }
 
 object DeferredExchangeExec {
