@@ -19,7 +19,7 @@ static struct {
     size_t spare_bytes, used_bytes, peak_used_bytes;
 } cache = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static size_t step_of(size_t body) { return ((size_t)1 << (ce_bit_width(body) - 1)) / STEPS_PER_DOUBLING; }
+static size_t step_of(size_t body) { return (size_t)1 << ce_bit_width(body / 2 / STEPS_PER_DOUBLING); }
 
 size_t ce_pages_size(size_t bytes) {
     const size_t body = CE_MAX(bytes, CE_PAGES_MIN_BYTES + HEADER_ROOM) - HEADER_ROOM;
