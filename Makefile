@@ -20,7 +20,7 @@ export MAVEN_OPTS ?= -Xss8m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 MAVEN := mvn --batch-mode --quiet
 PYTHON := build/venv/bin/python
 
-.PHONY: all engine jar classes test-classes test test-c test-spark test-sql test-bench \
+.PHONY: all engine jar classes test-classes test test-c test-spark test-sql test-bench test-tpcds \
 	lint lint-c lint-scala lint-python lint-shell format demo bench clean
 
 all: jar
@@ -43,15 +43,17 @@ build/venv.stamp: scripts/requirements.txt build/packages.stamp
 	ln -sfn "$$($(PYTHON) -c 'import pyspark; print(pyspark.__path__[0])')" build/spark-home
 	touch $@
 
+# The generator's name for one TPC-DS column is newer than Spark's.
 build/queries.stamp: build/packages.stamp
-	@echo "Fetching the TPC-H query texts"
+	@echo "Fetching the TPC-H and TPC-DS query texts"
 	$(MAVEN) -f spark/pom.xml dependency:copy -Dartifact=org.apache.spark:spark-sql_2.13:$(SPARK_VERSION):jar:tests \
 		-DoutputDirectory=$(CURDIR)/build/queries
-	cd build/queries && jar --extract --file spark-sql_*-tests.jar tpch/ && rm spark-sql_*-tests.jar
+	cd build/queries && jar --extract --file spark-sql_*-tests.jar tpch/ tpcds/ && rm spark-sql_*-tests.jar
+	sed -i 's/c_last_review_date\b/&_sk/' build/queries/tpcds/*.sql
 	touch $@
 
 build/tpch.stamp: build/venv.stamp
-	data=$$(scripts/generate-tpch 0.02) && ln -sfn "$$data" build/tpch
+	data=$$(scripts/generate-data tpch 0.02) && ln -sfn "$$data" build/tpch
 	touch $@
 
 # The engine
@@ -148,6 +150,10 @@ test-sql: test-classes
 
 test-bench: $(BENCH_NEEDS)
 	$(BENCH) --engines=spark,cerium,duckdb --queries=3,22 --scale=0.02 --heap=1g --off-heap=0 --profile
+
+test-tpcds: $(BENCH_NEEDS)
+	@$(BENCH) --suite=tpcds --engines=cerium --scale=1 --warm-up-scale=0 --heap=2g --off-heap=1g --allow-fallback \
+		$(BENCH_OPTIONS)
 
 # Linters. FILES limits them, and `make format`, to some files.
 

@@ -14,7 +14,7 @@ from bench import report
 from bench.engines import TITLES, Setup, check_answers, run_engine
 from bench.workload import BUILD, BenchError, Workload, generate_data, read_into_page_cache, read_queries, read_timings
 
-SUITES = {"tpch": "TPC-H"}
+SUITES = {"tpch": "TPC-H", "tpcds": "TPC-DS"}
 
 
 def words(text: str) -> list[str]:
@@ -49,15 +49,18 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--engines", type=engine_list, default=list(TITLES))
     parser.add_argument("--queries", type=words, default=[])
     parser.add_argument("--scale", type=float, default=10)
-    parser.add_argument("--warm-up-scale", type=float, default=1)
+    parser.add_argument("--warm-up-scale", type=float, default=1, help="0 skips the warm-up")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--master", help="by default, local[CORES]")
     parser.add_argument("--heap", type=mebibytes, default="6g")
     parser.add_argument("--off-heap", type=mebibytes, default="8g", help="0 leaves it unset")
     parser.add_argument("--conf", type=settings, default={}, help="more settings for the Spark engines")
+    parser.add_argument(
+        "--allow-fallback", action="store_true", help="list what Cerium leaves to Spark, without failing"
+    )
     parser.add_argument("--profile", action="store_true", help="print each final plan with its metrics and stages")
     arguments = parser.parse_args()
-    if arguments.cores < 1 or arguments.scale <= 0 or arguments.warm_up_scale <= 0:
+    if arguments.cores < 1 or arguments.scale <= 0 or arguments.warm_up_scale < 0:
         parser.error("the cores and the scale factors must be positive")
     return arguments
 
@@ -91,14 +94,16 @@ def measure(engines: list[str], setup: Setup, workload: Workload, folder: Path) 
 def main(arguments: argparse.Namespace) -> None:
     queries = read_queries(arguments.suite, arguments.queries)
     data = generate_data(arguments.suite, arguments.scale)
-    warm_up_data = generate_data(arguments.suite, min(arguments.scale, arguments.warm_up_scale))
-    workload = Workload(queries, list(queries), str(data), str(warm_up_data), arguments.profile)
+    warm_up_scale = min(arguments.scale, arguments.warm_up_scale)
+    warm_up_data = str(generate_data(arguments.suite, warm_up_scale)) if warm_up_scale else None
+    workload = Workload(queries, list(queries), str(data), warm_up_data, arguments.profile)
 
     # Children inherit this, so that no engine's compiler, collector or I/O threads get cores beyond its share.
     cores = sorted(os.sched_getaffinity(0))[: arguments.cores]
     os.sched_setaffinity(0, cores)
     master = arguments.master or f"local[{len(cores)}]"
-    setup = Setup(len(cores), master, arguments.heap, arguments.off_heap, arguments.conf, arguments.jar.resolve())
+    conf = ({"spark.cerium.requireNative": "false"} if arguments.allow_fallback else {}) | arguments.conf
+    setup = Setup(len(cores), master, arguments.heap, arguments.off_heap, conf, arguments.jar.resolve())
 
     folder = BUILD / "bench" / data.name
     shutil.rmtree(folder, ignore_errors=True)

@@ -76,6 +76,20 @@ def spill_table(results: dict[str, Result]) -> list[str]:
     return [table([["Operator", "Spilled MiB", "Queries"], *rows])] if rows else []
 
 
+def fallback_table(results: dict[str, Result]) -> list[str]:
+    if "cerium" not in results:
+        return []
+    timings = results["cerium"].timings
+    native = sum(not timing.error and not timing.fallbacks for timing in timings.values())
+    reasons = Counter(reason for timing in timings.values() for reason in timing.fallbacks)
+    rows = [
+        [reason, " ".join(query for query, timing in timings.items() if reason in timing.fallbacks)]
+        for reason, _ in reasons.most_common()
+    ]
+    summary = f"Cerium ran {native} of {len(timings)} queries fully natively."
+    return [summary, table([["Fallback", "Queries"], *rows])] if rows else [summary]
+
+
 def failures(results: dict[str, Result]) -> list[str]:
     return [
         f"{TITLES[engine]}, {query}:\n\n```\n{result.timings[query].error or difference}\n```"
@@ -85,11 +99,12 @@ def failures(results: dict[str, Result]) -> list[str]:
 
 
 def markdown(title: str, results: dict[str, Result], queries: list[str]) -> str:
-    return "\n\n".join([title, times_table(results, queries), *spill_table(results), *failures(results)]) + "\n"
+    tables = [times_table(results, queries), *spill_table(results), *fallback_table(results)]
+    return "\n\n".join([title, *tables, *failures(results)]) + "\n"
 
 
 def draw_chart(title: str, results: dict[str, Result], queries: list[str], file: Path) -> None:
-    figure = Figure(figsize=(13, 4.5), layout="constrained")
+    figure = Figure(figsize=(max(13, len(queries) / 4), 4.5), layout="constrained")
     per_query, totals = figure.subplots(1, 2, width_ratios=[4, 1])
     width = 0.8 / len(results)
     for place, (engine, result) in enumerate(results.items()):
@@ -100,7 +115,7 @@ def draw_chart(title: str, results: dict[str, Result], queries: list[str], file:
             totals.bar_label(totals.barh(name, sum(seconds.values()), color=COLOURS[name]), fmt="%.1f", padding=2)
 
     figure.suptitle(title)
-    per_query.set_xticks(range(len(queries)), queries)
+    per_query.set_xticks(range(len(queries)), queries, rotation=90 if len(queries) > 30 else 0)
     per_query.set_ylabel("Seconds (lower is better)")
     per_query.legend(frameon=False)
     totals.set_xlabel("Total seconds")

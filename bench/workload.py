@@ -18,7 +18,7 @@ class Workload:
     queries: dict[str, str]
     order: list[str]
     data: str
-    warm_up_data: str
+    warm_up_data: str | None
     profile: bool
 
     def write(self, file: Path) -> None:
@@ -34,6 +34,7 @@ class Timing:
     seconds: float
     error: str | None = None
     spilled_bytes: dict[str, int] = field(default_factory=dict)
+    fallbacks: list[str] = field(default_factory=list)
 
 
 def write_timings(folder: Path, timings: dict[str, Timing]) -> None:
@@ -45,8 +46,10 @@ def read_timings(folder: Path) -> dict[str, Timing]:
 
 
 def read_queries(suite: str, chosen: list[str]) -> dict[str, str]:
-    """The texts of the chosen queries, such as "q1" or "1", or of the whole suite."""
-    files = sorted((BUILD / "queries" / suite).glob("q*.sql"), key=lambda file: int(file.stem[1:]))
+    """The texts of the chosen queries, such as "q1" or "14a", or of the whole suite."""
+    files = sorted(
+        (BUILD / "queries" / suite).glob("q*.sql"), key=lambda file: (int(file.stem.strip("qab")), file.stem)
+    )
     texts = {file.stem: file.read_text() for file in files}
     names = [f"q{name.removeprefix('q')}" for name in chosen] or list(texts)
     if unknown := [name for name in names if name not in texts]:
@@ -55,7 +58,7 @@ def read_queries(suite: str, chosen: list[str]) -> dict[str, str]:
 
 
 def generate_data(suite: str, scale: float) -> Path:
-    command = [str(ROOT / "scripts" / f"generate-{suite}"), f"{scale:g}"]
+    command = [str(ROOT / "scripts" / "generate-data"), suite, f"{scale:g}"]
     generated = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if generated.returncode != 0:
         raise BenchError(f"Could not generate {suite} at scale factor {scale:g}")

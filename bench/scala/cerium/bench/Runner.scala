@@ -3,6 +3,7 @@ package cerium.bench
 import java.nio.file.{Path, Paths}
 
 import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.execution.{QueryExecution, SimpleMode}
 
 import cerium.spark.compare.Outcome
 
@@ -10,20 +11,26 @@ import cerium.spark.compare.Outcome
 object Runner {
 
   /** The twin of `Timing` in bench/workload.py. */
-  final case class Timing(seconds: Double, error: Option[String], spilled_bytes: Map[String, Long])
+  final case class Timing(
+      seconds: Double,
+      error: Option[String],
+      spilled_bytes: Map[String, Long],
+      fallbacks: Seq[String])
 
   def main(args: Array[String]): Unit = {
     val workload = Workload.read(args(0))
     val output = Paths.get(args(1))
     val spark = SparkSession.builder().getOrCreate()
 
-    print("  warming up ")
-    Workload.useTables(spark, workload.warm_up_data)
-    for (query <- workload.order) {
-      Outcome.of(workload.plan(spark, query))
-      print(".")
+    for (data <- workload.warm_up_data) {
+      print("  warming up ")
+      Workload.useTables(spark, data)
+      for (query <- workload.order) {
+        Outcome.of(workload.plan(spark, query))
+        print(".")
+      }
+      println()
     }
-    println()
 
     Workload.useTables(spark, workload.data)
     val profile = Option.when(workload.profile)(new Profile)
@@ -53,11 +60,15 @@ object Runner {
         profile.foreach(_.add(query, execution.executedPlan, startMs, System.currentTimeMillis()))
         AnswerFile.write(AnswerFile.in(output, query), answer)
         println(f"  $query%-4s $seconds%7.2f s")
-        Timing(seconds, None, Profile.spilledBytes(execution.executedPlan))
+        Timing(seconds, None, Profile.spilledBytes(execution.executedPlan), fallbacks(execution))
       case Outcome.Failure(condition, error) =>
         error.printStackTrace()
         println(f"  $query%-4s failed with $condition")
-        Timing(seconds, Some(error.toString), Map.empty)
+        Timing(seconds, Some(error.toString), Map.empty, Nil)
     }
   }
+
+  /** The reasons with which Cerium ends EXPLAIN. */
+  private def fallbacks(execution: QueryExecution): Seq[String] =
+    execution.explainString(SimpleMode).linesIterator.filter(_.contains(" runs on Spark: ")).toSeq
 }

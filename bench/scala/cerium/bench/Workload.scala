@@ -19,7 +19,7 @@ final case class Workload(
     queries: Map[String, String],
     order: Seq[String],
     data: String,
-    warm_up_data: String,
+    warm_up_data: Option[String],
     profile: Boolean) {
   def plan(spark: SparkSession, query: String): QueryExecution = spark.sql(queries(query)).queryExecution
 }
