@@ -1,11 +1,9 @@
 /* cast.c: casts among booleans and numbers. Integers go by way of long, and floats by way of double, which loses
  * nothing and leaves a loop for each target rather than for each pair. */
-#include <float.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "functions/decimal.h"
+#include "functions/rounding.h"
 #include "functions/scalars.h"
 
 /* Java's conversion: towards zero and saturating, with zero for NaN. Bytes and shorts are cut from the int. */
@@ -109,28 +107,15 @@ static ce_status floating_to_floating(ce_call *call) {
     return CE_OK;
 }
 
-/* Correctly rounded, as Java's is. The text has no decimal point, so the locale plays no part. */
-static double parse_decimal(ce_int128 unscaled, int scale, bool single) {
-    char text[CE_INTEGER_TEXT_BYTES + sizeof "e-38"];
-    char *at = text + ce_write_integer(unscaled, 1, text);
-    *at++ = 'e';
-    at[ce_write_integer(-scale, 1, at)] = '\0';
-    return single ? strtof(text, NULL) : strtod(text, NULL);
-}
-
 static ce_status decimal_to_floating(ce_call *call) {
     const ce_vector *decimals = &call->args[0];
     const unsigned scale = decimals->type->scale;
     const bool single = call->result.type->kind == CE_FLOAT;
-    /* While both of its operands are exact, a division is correctly rounded too. */
-    const ce_uint128 exact_below = scale > (single ? 10 : 22) ? 0 : UINT64_C(1) << (single ? 24 : 53);
-    const double one = (double)ce_power_of_ten(scale);
     void *out = ce_call_output(call, call->result.width);
     if (!out) return CE_FAILED;
     for (size_t i = 0; i < call->rows; i++) {
         const ce_int128 unscaled = ce_integer_at(decimals->values, decimals->width, i);
-        const double value = ce_magnitude(unscaled) < exact_below ? (double)(int64_t)unscaled / one
-                                                                  : parse_decimal(unscaled, (int)scale, single);
+        const double value = ce_decimal_to_double(unscaled, scale, single);
         if (single) {
             ((float *)out)[i] = (float)value;
         } else {
@@ -142,33 +127,9 @@ static ce_status decimal_to_floating(ce_call *call) {
 
 static ce_status to_decimal(ce_call *call) { return ce_decimal_rescale(call, call->args[0].type->scale); }
 
-/* Java reads a double as the shortest decimal that gives it back, so 1.005 is a tie although the double is less. */
-static ce_wide shortest_decimal(double value, int *exponent) {
-    char text[32];
-    int digits = DBL_DIG;
-    do {
-        snprintf(text, sizeof text, "%.*e", digits - 1, value);
-    } while (strtod(text, NULL) != value && ++digits <= DBL_DECIMAL_DIG);
-    ce_wide result = {.negative = value < 0};
-    const char *at = text;
-    for (; *at != 'e'; at++)
-        result.low = *at >= '0' && *at <= '9' ? result.low * 10 + (unsigned)(*at - '0') : result.low;
-    *exponent = (int)strtol(at + 1, NULL, 10) - (digits - 1);
-    return result;
-}
-
-static bool round_double(double value, const ce_type *type, ce_int128 *out) {
-    const double scaled = value * (double)ce_power_of_ten(type->scale), nearest = rint(scaled);
-    /* Away from a tie, neither this product's error nor the choice of digits can change the result. */
-    if (0.5 - fabs(scaled - nearest) > fabs(scaled) * 0x1p-49)
-        return ce_wide_to_decimal((ce_wide){0, (uint64_t)fabs(nearest), nearest < 0}, type->precision, out);
-    int exponent;
-    const ce_wide digits = shortest_decimal(value, &exponent);
-    return ce_wide_to_decimal(ce_wide_shift(digits, exponent + type->scale), type->precision, out);
-}
-
 /* NaN and the infinities become null even under ANSI. */
 static ce_status floating_to_decimal(ce_call *call) {
+    const ce_type *type = call->result.type;
     const double *values;
     CE_TRY(as_doubles(call, &values));
     ce_int128 *out = ce_call_output(call, sizeof *out);
@@ -177,7 +138,8 @@ static ce_status floating_to_decimal(ce_call *call) {
         out[i] = 0;
         if (!isfinite(values[i])) {
             CE_TRY(ce_call_set_null(call, i));
-        } else if (!round_double(values[i], call->result.type, &out[i])) {
+        } else if (!ce_wide_to_decimal(ce_double_to_decimal(values[i], type->scale, CE_HALF_UP), type->precision,
+                                       &out[i])) {
             CE_TRY(ce_call_overflow(call, i));
         }
     }

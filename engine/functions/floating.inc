@@ -8,6 +8,7 @@ CE_SCALAR T NAME(multiply)(T a, T b, CE_FAULT) { return a * b; }
 CE_SCALAR T NAME(divide)(T a, T b, CE_FAULT) { return a / b; }
 CE_SCALAR T NAME(negate)(T a, CE_FAULT) { return -a; }
 CE_SCALAR T NAME(abs)(T a, CE_FAULT) { return fabs(a); }
+CE_SCALAR T NAME(sqrt)(T a, CE_FAULT) { return a < 0 ? (T)NAN : sqrt(a); }
 CE_SCALAR T NAME(remainder)(T a, T b, CE_FAULT) { return fmod(a, b); }
 CE_SCALAR T NAME(pmod)(T a, T b, CE_FAULT) {
     const T rest = fmod(a, b);
@@ -21,6 +22,7 @@ static ce_status NAME(multiply_batch)(ce_call *call) { return NAME(map2)(NAME(mu
 static ce_status NAME(divide_batch)(ce_call *call) { return NAME(map2)(NAME(divide), call); }
 static ce_status NAME(negate_batch)(ce_call *call) { return NAME(map1)(NAME(negate), call); }
 static ce_status NAME(abs_batch)(ce_call *call) { return NAME(map1)(NAME(abs), call); }
+static ce_status NAME(sqrt_batch)(ce_call *call) { return NAME(map1)(NAME(sqrt), call); }
 static ce_status NAME(remainder_batch)(ce_call *call) { return NAME(map2)(NAME(remainder), call); }
 static ce_status NAME(pmod_batch)(ce_call *call) { return NAME(map2)(NAME(pmod), call); }
 static ce_status NAME(normalize_batch)(ce_call *call) { return NAME(map1)(NAME(normalize), call); }
@@ -32,6 +34,7 @@ const ce_function NAME(functions)[] = {
     {"divide", {TYPE, TYPE}, TYPE, .run = NAME(divide_batch), .zero_divisor = "DIVIDE_BY_ZERO"},
     {"negate", {TYPE}, TYPE, .run = NAME(negate_batch)},
     {"abs", {TYPE}, TYPE, .run = NAME(abs_batch)},
+    {"sqrt", {TYPE}, TYPE, .run = NAME(sqrt_batch)},
     {"remainder", {TYPE, TYPE}, TYPE, .run = NAME(remainder_batch), .zero_divisor = "REMAINDER_BY_ZERO"},
     {"pmod", {TYPE, TYPE}, TYPE, .run = NAME(pmod_batch), .zero_divisor = "REMAINDER_BY_ZERO"},
     {"normalize", {TYPE}, TYPE, .run = NAME(normalize_batch)},

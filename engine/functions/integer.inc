@@ -30,6 +30,14 @@ CE_SCALAR T NAME(pmod)(T a, T b, CE_FAULT) {
     /* Only the wider sums wrap. */
     return (T)((IS_PROMOTED ? remainder + b : (T)((U)remainder + (U)b)) % b);
 }
+CE_SCALAR T NAME(bit_not)(T a, CE_FAULT) { return (T)~a; }
+CE_SCALAR T NAME(bit_and)(T a, T b, CE_FAULT) { return (T)(a & b); }
+CE_SCALAR T NAME(bit_or)(T a, T b, CE_FAULT) { return (T)(a | b); }
+CE_SCALAR T NAME(bit_xor)(T a, T b, CE_FAULT) { return (T)(a ^ b); }
+/* Java takes a shift's distance modulo the width. */
+CE_SCALAR T NAME(shift_left)(T a, T b, CE_FAULT) { return (T)((U)a << ((U)b % (8 * sizeof a))); }
+CE_SCALAR T NAME(shift_right)(T a, T b, CE_FAULT) { return (T)(a >> ((U)b % (8 * sizeof a))); }
+CE_SCALAR T NAME(shift_right_unsigned)(T a, T b, CE_FAULT) { return (T)((U)a >> ((U)b % (8 * sizeof a))); }
 
 static ce_status NAME(add_batch)(ce_call *call) { return NAME(map2)(NAME(add), call); }
 static ce_status NAME(subtract_batch)(ce_call *call) { return NAME(map2)(NAME(subtract), call); }
@@ -39,6 +47,15 @@ static ce_status NAME(abs_batch)(ce_call *call) { return NAME(map1)(NAME(abs), c
 static ce_status NAME(divide_batch)(ce_call *call) { return NAME(map2)(NAME(divide), call); }
 static ce_status NAME(remainder_batch)(ce_call *call) { return NAME(map2)(NAME(remainder), call); }
 static ce_status NAME(pmod_batch)(ce_call *call) { return NAME(map2)(NAME(pmod), call); }
+static ce_status NAME(bit_not_batch)(ce_call *call) { return NAME(map1)(NAME(bit_not), call); }
+static ce_status NAME(bit_and_batch)(ce_call *call) { return NAME(map2)(NAME(bit_and), call); }
+static ce_status NAME(bit_or_batch)(ce_call *call) { return NAME(map2)(NAME(bit_or), call); }
+static ce_status NAME(bit_xor_batch)(ce_call *call) { return NAME(map2)(NAME(bit_xor), call); }
+static ce_status NAME(shift_left_batch)(ce_call *call) { return NAME(map2)(NAME(shift_left), call); }
+static ce_status NAME(shift_right_batch)(ce_call *call) { return NAME(map2)(NAME(shift_right), call); }
+static ce_status NAME(shift_right_unsigned_batch)(ce_call *call) {
+    return NAME(map2)(NAME(shift_right_unsigned), call);
+}
 
 #define BINARY_OVERFLOW (IS_PROMOTED ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW")
 const ce_function NAME(functions)[] = {
@@ -56,6 +73,13 @@ const ce_function NAME(functions)[] = {
      .zero_divisor = "DIVIDE_BY_ZERO"},
     {"remainder", {TYPE, TYPE}, TYPE, .run = NAME(remainder_batch), .zero_divisor = "REMAINDER_BY_ZERO"},
     {"pmod", {TYPE, TYPE}, TYPE, .run = NAME(pmod_batch), .zero_divisor = "REMAINDER_BY_ZERO"},
+    {"bit_not", {TYPE}, TYPE, .run = NAME(bit_not_batch)},
+    {"bit_and", {TYPE, TYPE}, TYPE, .run = NAME(bit_and_batch)},
+    {"bit_or", {TYPE, TYPE}, TYPE, .run = NAME(bit_or_batch)},
+    {"bit_xor", {TYPE, TYPE}, TYPE, .run = NAME(bit_xor_batch)},
+    {"shift_left", {TYPE, TYPE}, TYPE, .run = NAME(shift_left_batch)},
+    {"shift_right", {TYPE, TYPE}, TYPE, .run = NAME(shift_right_batch)},
+    {"shift_right_unsigned", {TYPE, TYPE}, TYPE, .run = NAME(shift_right_unsigned_batch)},
     {0},
 };
 

@@ -10,3 +10,10 @@ CE_CHECKED ce_status ce_limit_open(ce_op *input, size_t offset, size_t count, ce
 /* The rows of each input in turn. */
 CE_CHECKED ce_status ce_union_open(ce_pipeline *pipeline, ce_schema schema, ce_op *const *inputs, size_t count,
                                    ce_op **out, ce_error *err);
+/* For each batch of the input, its rows under each of `count` lists of expressions, which all have the schema's types.
+ */
+CE_CHECKED ce_status ce_expand_open(ce_op *input, ce_schema schema, ce_expr **const *projections, size_t count,
+                                    ce_op **out, ce_error *err);
+/* One column of `count` longs, `step` apart. */
+CE_CHECKED ce_status ce_range_open(ce_pipeline *pipeline, int64_t start, int64_t step, size_t count, ce_op **out,
+                                   ce_error *err);

@@ -3,8 +3,8 @@
 #include "plan/builder.h"
 
 /* The first four are in the order of ce_pick. */
-static const char *const function_names[] = {"min", "max", "first", "last", "count", "sum"};
-enum { COUNT = CE_PICK_LAST + 1, SUM };
+static const char *const function_names[] = {"min", "max", "first", "last", "count", "sum", "moments"};
+enum { COUNT = CE_PICK_LAST + 1, SUM, MOMENTS };
 
 static bool can_sum(const ce_type *total, const ce_type *value) {
     if (total->kind == CE_LONG) return value->kind >= CE_BYTE && value->kind <= CE_LONG;
@@ -53,6 +53,10 @@ static ce_status build_call(ce_builder *builder, const ce_json *json, ce_schema 
     switch (function) {
     case COUNT: CE_TRY(ce_count_new(builder->pool, &call->accumulator, err)); break;
     case SUM: CE_TRY(build_sum(builder, json, type, &call->accumulator, err)); break;
+    case MOMENTS:
+        if (type->kind != CE_DOUBLE) return ce_bad_plan(err, "moments are taken of doubles");
+        CE_TRY(ce_moments_new(builder->pool, &call->accumulator, err));
+        break;
     default:
         CE_TRY(ce_pick_new(builder->pool, function, type, ce_json_flag(json, "ignore_nulls"), &call->accumulator, err));
     }

@@ -72,6 +72,39 @@ static ce_status build_union(ce_builder *builder, const ce_json *node, ce_op **o
     return ce_union_open(builder->pipeline, inputs[0]->schema, inputs, count, out, err);
 }
 
+static ce_status build_expand(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    ce_op *input;
+    ce_schema schema;
+    const ce_json *lists;
+    size_t count;
+    CE_TRY(build_input(builder, node, &input, err));
+    CE_TRY(ce_build_schema(builder, node, "schema", &schema, err));
+    CE_TRY(ce_json_array(node, "projections", &lists, &count, err));
+    if (count == 0) return ce_bad_plan(err, "an expand needs a projection");
+    ce_expr ***projections;
+    CE_ALLOC(projections, builder->pool, count, err);
+    for (size_t p = 0; p < count; p++) {
+        size_t width;
+        const ce_json *list = json_object_array_get_idx(lists, p);
+        CE_TRY(ce_build_exprs(builder, list, "exprs", input->schema, &projections[p], &width, err));
+        bool fits = width == schema.count;
+        for (size_t c = 0; fits && c < width; c++) fits = ce_types_match(projections[p][c]->type, &schema.types[c]);
+        if (!fits) return ce_bad_plan(err, "an expand's projection differs from its schema");
+    }
+    return ce_expand_open(input, schema, projections, count, out, err);
+}
+
+static ce_status build_range(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    const ce_json *settings = ce_task_settings(builder, node);
+    int64_t step, start = 0, count = 0;
+    CE_TRY(ce_json_int(node, "step", INT64_MIN, INT64_MAX, &step, err));
+    if (settings) {
+        CE_TRY(ce_json_int(settings, "start", INT64_MIN, INT64_MAX, &start, err));
+        CE_TRY(ce_json_int(settings, "count", 0, INT64_MAX, &count, err));
+    }
+    return ce_range_open(builder->pipeline, start, step, (size_t)count, out, err);
+}
+
 static const struct {
     const char *name;
     ce_status (*build)(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
@@ -81,6 +114,8 @@ static const struct {
     {"blocks", build_blocks},
     {"filter", build_filter},
     {"project", build_project},
+    {"expand", build_expand},
+    {"range", build_range},
     {"limit", build_limit},
     {"union", build_union},
     {"join", ce_build_join},

@@ -30,12 +30,30 @@ SELECT sum(id) FROM ((SELECT id FROM t ORDER BY id LIMIT 3) UNION ALL (SELECT id
 SELECT * FROM t WHERE id > (SELECT max(id) - 3 FROM t);
 SELECT id, (SELECT max(s) FROM t), (SELECT id FROM t WHERE id < 0) FROM t WHERE id < 3;
 SELECT k FROM t GROUP BY k HAVING count(*) > (SELECT count(*) / 7 FROM t WHERE id > (SELECT min(id) FROM t));
+-- Spark merges these into one subquery, which returns a struct.
+SELECT (SELECT avg(id) FROM t), (SELECT max(s) FROM t), id + (SELECT sum(k) DIV count(*) FROM t) FROM t WHERE id < 3;
 -- error: SCALAR_SUBQUERY_TOO_MANY_ROWS
 SELECT * FROM t WHERE id = (SELECT id FROM t WHERE k = 1);
+
+-- case: ranges
+SELECT id, id % 3 FROM range(10000, -7, -3, 7) ORDER BY id DESC;
+SELECT * FROM range(3, 5, 1, 4) UNION ALL SELECT * FROM range(9223372036854775800, 9223372036854775807, 7) UNION ALL SELECT count(*) FROM range(5, 1);
+SELECT count(*), sum(id) FROM range(-9223372036854775808, -9223372036854700000, 5, 3) JOIN range(-9223372036854775808, -9223372036854775800) USING (id) WHERE id % 2 = 0;
+SELECT * FROM range(1000000000000) LIMIT 3;
+-- fallback: the range overflows a BIGINT
+SELECT * FROM range(-9223372036854775808, 9223372036854775807, 4611686018427387904, 2);
+
+-- case: coalesce
+SELECT /*+ COALESCE(2) */ s, id FROM t WHERE k = 3;
+SELECT count(*) FROM (SELECT /*+ COALESCE(1) */ * FROM t);
+SELECT sum(n), max(s) FROM (SELECT /*+ COALESCE(1) */ s, count(*) n FROM t GROUP BY s);
+SELECT * FROM (SELECT /*+ COALESCE(1) */ * FROM range(0, 100000, 1, 5)) LIMIT 30000 OFFSET 29998;
 
 -- case: no partitions
 CREATE TABLE p (id bigint, k int) USING parquet PARTITIONED BY (k);
 SELECT count(*) FROM p;
+SELECT count(*) FROM (SELECT /*+ COALESCE(1) */ * FROM p);
+SELECT /*+ BROADCAST(p) */ t.id, p.id FROM p FULL JOIN t ON p.id < t.id WHERE coalesce(t.id, 0) < 3;
 SELECT k, count(*) FROM p GROUP BY k UNION ALL SELECT k, id FROM t WHERE id = 1 ORDER BY 2;
 SELECT count(*) FROM (SELECT * FROM p ORDER BY id LIMIT 2);
 SELECT t.id FROM t LEFT JOIN p USING (id) WHERE t.id < 3;
@@ -48,9 +66,8 @@ SELECT k, n FROM (SELECT k, rank() OVER (PARTITION BY k ORDER BY id) AS n FROM t
 SELECT array(id) AS a, k FROM t WHERE id < 9 ORDER BY a;
 -- fallback: type STRING COLLATE UTF8_LCASE is not supported
 SELECT count(*) FROM t GROUP BY s COLLATE UTF8_LCASE;
--- fallback: it does not feed a hash join
-SELECT a.id, b.id FROM t a JOIN t b ON a.id < b.id WHERE a.id < 5 AND b.id < 5;
 -- fallback: the query asks which file each row is from
 SELECT input_file_name(), id FROM t WHERE k = 1;
+CREATE TABLE j USING json AS SELECT id FROM range(10);
 -- fallback: Filter runs on Spark: its input is not native
-SELECT id FROM range(10) WHERE id % 3 = 1;
+SELECT id FROM j WHERE id % 3 = 1;

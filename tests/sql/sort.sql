@@ -43,6 +43,8 @@ CREATE TABLE t USING parquet AS SELECT * FROM VALUES (1), (2147483647), (-5) AS 
 SELECT i FROM t ORDER BY i, i + 1 LIMIT 2;
 -- error: ARITHMETIC_OVERFLOW
 SELECT i FROM t ORDER BY i, i + 1;
+-- The projection below the sort has evaluated this one for every row.
+SELECT i - 1 AS less FROM t ORDER BY less, i - 1 LIMIT 2;
 
 -- case: many rows
 CREATE TABLE t USING parquet AS

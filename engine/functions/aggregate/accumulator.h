@@ -1,11 +1,11 @@
 /* accumulator.h: the primitives that aggregate functions are made of. docs/plans.md lists them.
  *
- * Each keeps its state in arrays indexed by group, emits it as one or two columns, and can merge those columns back.
+ * Each keeps its state in arrays indexed by group, emits it as up to three columns, and can merge those columns back.
  * Spilling, flushing and Spark's partial and final steps all rest on that. */
 #pragma once
 #include "functions/aggregate/grouping.h"
 
-enum { CE_MAX_STATE_ARRAYS = 4, CE_MAX_STATE_COLUMNS = 2 };
+enum { CE_MAX_STATE_ARRAYS = 4, CE_MAX_STATE_COLUMNS = 3 };
 
 typedef struct ce_accumulator ce_accumulator;
 
@@ -69,6 +69,9 @@ typedef struct {
 } ce_sum_options;
 /* (total, is_empty). The total starts at 0, and is null after an overflow. */
 CE_CHECKED ce_status ce_sum_new(ce_pool *pool, ce_sum_options options, ce_accumulator **out, ce_error *err);
+
+/* (count, mean, sum of squared distances from the mean), of doubles and as doubles. */
+CE_CHECKED ce_status ce_moments_new(ce_pool *pool, ce_accumulator **out, ce_error *err);
 
 typedef enum { CE_PICK_MIN, CE_PICK_MAX, CE_PICK_FIRST, CE_PICK_LAST } ce_pick;
 /* (value) for min and max, which always ignore nulls; (value, is_set) for first and last. */

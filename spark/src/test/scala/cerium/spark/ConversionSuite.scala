@@ -95,8 +95,8 @@ class ConversionSuite extends TwoTables {
   }
 
   test("several pipelines may run in one task") {
-    val plan = assertSameWithFallback(spark.table("big").where("v > 3").coalesce(1).sortWithinPartitions("id"))
-    assert(count(plan, "Coalesce") == 1 && count(plan, "CeriumSort") == 1)
+    val plan = assertSameAsSpark(spark.table("big").where("v > 3").coalesce(1).sortWithinPartitions("id"))
+    assert(count(plan, "CeriumCoalesce") == 1 && count(plan, "CeriumSort") == 1)
   }
 
   test("streaming plans are left alone") {

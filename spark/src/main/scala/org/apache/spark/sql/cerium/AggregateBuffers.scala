@@ -22,6 +22,8 @@ final private[cerium] class AggregateBuffers(
     case Count(children) => Right(count(countedValue(children), incoming))
     case sum: Sum => Right(sumBuffer(sum))
     case average: Average => averageBuffer(average)
+    case moments: CentralMomentAgg if moments.aggBufferAttributes.length == 3 =>
+      Right(accumulate("moments", Seq.fill(3)(DoubleType), moments.children.head, incoming))
     case Min(child) => Right(accumulate("min", Seq(child.dataType), child, incoming))
     case Max(child) => Right(accumulate("max", Seq(child.dataType), child, incoming))
     case First(child, ignoreNulls) =>

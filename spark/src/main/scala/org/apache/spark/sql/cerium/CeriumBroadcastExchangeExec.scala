@@ -11,7 +11,7 @@ import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.plans.logical.Statistics
-import org.apache.spark.sql.catalyst.plans.physical.{BroadcastMode, BroadcastPartitioning, Partitioning}
+import org.apache.spark.sql.catalyst.plans.physical._
 import org.apache.spark.sql.cerium.NodeMetrics.{DataSize, Rows, Time}
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.{SQLExecution, SparkPlan}
@@ -91,10 +91,11 @@ object CeriumBroadcastExchangeExec {
     "cerium-broadcast",
     SQLConf.get.getConf(StaticSQLConf.BROADCAST_EXCHANGE_MAX_THREAD_THRESHOLD))
 
-  def from(exchange: BroadcastExchangeExec): Either[Fallback, SparkPlan] = for {
-    _ <- Fallback.when(!exchange.mode.isInstanceOf[HashedRelationBroadcastMode], "it does not feed a hash join")
-    _ <- Types.schema(exchange.output)
-  } yield CeriumBroadcastExchangeExec(exchange.mode, exchange.child)
+  def from(exchange: BroadcastExchangeExec): Either[Fallback, SparkPlan] = exchange.mode match {
+    case _: HashedRelationBroadcastMode | IdentityBroadcastMode =>
+      Types.schema(exchange.output).map(_ => CeriumBroadcastExchangeExec(exchange.mode, exchange.child))
+    case _ => Left(Fallback("it does not feed a join"))
+  }
 
   private def unwrap(failure: Throwable): Throwable = failure match {
     case wrapper: CompletionException => wrapper.getCause

@@ -42,6 +42,11 @@ private[cerium] object Functions {
     classOf[Least] -> "least",
     classOf[Greatest] -> "greatest",
     classOf[NormalizeNaNAndZero] -> "normalize",
+    classOf[Sqrt] -> "sqrt",
+    classOf[BitwiseNot] -> "bit_not",
+    classOf[BitwiseAnd] -> "bit_and",
+    classOf[BitwiseOr] -> "bit_or",
+    classOf[BitwiseXor] -> "bit_xor",
     classOf[UnscaledValue] -> "unscaled_value",
     classOf[StartsWith] -> "starts_with",
     classOf[EndsWith] -> "ends_with",
@@ -79,6 +84,11 @@ private[cerium] object Functions {
       fallible("negate", e, modeOf(ansi), child.dataType.isInstanceOf[IntegralType])
     case e @ Abs(child, ansi) if Numbers.negatesExactly(child.dataType) =>
       fallible("abs", e, modeOf(ansi), child.dataType.isInstanceOf[IntegralType])
+    case e: Round if Numbers.roundsExactly(e) => rounding("round", e)
+    case e: BRound if Numbers.roundsExactly(e) => rounding("bround", e)
+    case ShiftLeft(value, distance) => shift("shift_left", value, distance)
+    case ShiftRight(value, distance) => shift("shift_right", value, distance)
+    case ShiftRightUnsigned(value, distance) => shift("shift_right_unsigned", value, distance)
     case e: MakeDecimal => fallible("make_decimal", e, modeOf(!e.nullOnOverflow))
     case e: CheckOverflow => fallible("cast", e, modeOf(!e.nullOnOverflow))
     case e: CheckOverflowInSum => fallible("cast", e, modeOf(!e.nullOnOverflow)).copy(checksSum = !e.nullOnOverflow)
@@ -106,6 +116,13 @@ private[cerium] object Functions {
   /** A call that cannot fault is the same in every mode, and the engine may then run it on any row. */
   private def fallible(name: String, e: Expression, mode: EvalMode.Value, canFault: Boolean = true): Call =
     Call(name, e.children, if (canFault) mode else LEGACY, raises = canFault && mode == ANSI)
+
+  /** An integer has no digits after the point. */
+  private def rounding(name: String, e: RoundBase): Call =
+    if (e.dataType.isInstanceOf[IntegralType]) Call("coalesce", Seq(e.left)) else Call(name, e.children)
+
+  private def shift(name: String, value: Expression, distance: Expression): Call =
+    Call(name, Seq(value, Cast(distance, value.dataType)))
 
   private def modeOf(ansi: Boolean): EvalMode.Value = if (ansi) ANSI else LEGACY
 

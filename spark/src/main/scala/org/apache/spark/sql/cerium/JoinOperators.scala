@@ -31,12 +31,17 @@ trait CeriumJoinExec extends CeriumExec with BaseJoinExec {
     case other => Left(Fallback(s"join type $other is not supported"))
   }
 
+  protected def engineKeys(keys: Seq[Expression]): Seq[Expression] = keys
+
+  protected def input(side: BuildSide, context: PlanContext): Either[Fallback, JValue] =
+    context.input(if (side == BuildLeft) left else right)
+
   override def translate(context: PlanContext): Either[Fallback, JValue] = for {
     name <- typeName
-    leftInput <- context.input(left)
-    rightInput <- context.input(right)
-    leftExprs <- Nodes.expressions(leftKeys, left.output, context)
-    rightExprs <- Nodes.expressions(rightKeys, right.output, context)
+    leftInput <- input(BuildLeft, context)
+    rightInput <- input(BuildRight, context)
+    leftExprs <- Nodes.expressions(engineKeys(leftKeys), left.output, context)
+    rightExprs <- Nodes.expressions(engineKeys(rightKeys), right.output, context)
     test <- Fallback.traverse(condition.toSeq)(Expressions.translate(_, left.output ++ right.output, context))
   } yield context.node(
     "join",
@@ -49,6 +54,14 @@ trait CeriumJoinExec extends CeriumExec with BaseJoinExec {
     "build" -> JString(if (buildSide == BuildLeft) "left" else "right"),
     "broadcast" -> JBool(isBroadcast)
   )
+}
+
+object CeriumJoinExec {
+
+  /** An exchange that has not run yet will be converted along with the join. */
+  def canReadBroadcast(built: SparkPlan): Either[Fallback, Unit] = Fallback.when(
+    !built.isInstanceOf[BroadcastExchangeExec] && !Exchanges.isNative(built),
+    "Spark has already built the broadcast table")
 }
 
 final case class CeriumBroadcastHashJoinExec(
@@ -78,10 +91,7 @@ final case class CeriumBroadcastHashJoinExec(
 object CeriumBroadcastHashJoinExec {
   def from(join: BroadcastHashJoinExec): Either[Fallback, CeriumExec] = {
     import join._
-    val built = if (buildSide == BuildLeft) left else right
-    // An exchange that has not run yet will be converted along with the join.
-    val canReadBuild = built.isInstanceOf[BroadcastExchangeExec] || Exchanges.isNative(built)
-    Fallback.when(!canReadBuild, "Spark has already built the broadcast table").map { _ =>
+    CeriumJoinExec.canReadBroadcast(if (buildSide == BuildLeft) left else right).map { _ =>
       CeriumBroadcastHashJoinExec(leftKeys, rightKeys, joinType, buildSide, condition, left, right, isNullAwareAntiJoin)
     }
   }

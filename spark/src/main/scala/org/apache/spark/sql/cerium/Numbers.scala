@@ -31,6 +31,15 @@ private[cerium] object Numbers {
     case _ => false
   }
 
+  /** Leaves out whatever could overflow, and the digits of a double that differ between Java versions. */
+  def roundsExactly(e: RoundBase): Boolean = (e.left.dataType, e.right) match {
+    case (FloatType | DoubleType, Literal(digits: Int, _)) => digits >= 0 && digits <= 20
+    case (from: DecimalType, Literal(digits: Int, _)) =>
+      digits >= 0 || (digits > -DecimalType.MAX_PRECISION && wholeDigits(from) < DecimalType.MAX_PRECISION)
+    case (_: IntegralType, Literal(digits: Int, _)) => digits >= 0
+    case _ => false
+  }
+
   def castCanFault(from: DataType, to: DataType): Boolean = (from, to) match {
     case (_, BooleanType | FloatType | DoubleType) | (BooleanType, _: IntegralType) => false
     case (BooleanType, to: DecimalType) => wholeDigits(to) < 1

@@ -1,6 +1,6 @@
 package org.apache.spark.sql.cerium
 
-import org.apache.spark.sql.catalyst.expressions.SortOrder
+import org.apache.spark.sql.catalyst.expressions.{Alias, CreateNamedStruct, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, AdaptiveSparkPlanExec, QueryStageExec}
@@ -9,7 +9,7 @@ import org.apache.spark.sql.execution.command.{DataWritingCommandExec, ExecutedC
 import org.apache.spark.sql.execution.datasources.WriteFilesExec
 import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ReusedExchangeExec, ShuffleExchangeExec}
-import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, ShuffledJoin}
+import org.apache.spark.sql.execution.joins._
 
 /** Which native operator stands for which of Spark's. */
 object Operators {
@@ -30,21 +30,33 @@ object Operators {
     case LocalLimitExec(limit, child) => Right(CeriumLimitExec(limit, 0, child))
     case GlobalLimitExec(limit, child, offset) => Right(CeriumLimitExec(limit, offset, child))
     case CollectLimitExec(limit, child, offset) => Right(CeriumCollectLimitExec(limit, offset, child))
+    case ExpandExec(projections, output, child) => Right(CeriumExpandExec(projections, output, child))
+    case op @ RangeExec(range) => Right(CeriumRangeExec(range.copy(numSlices = Some(op.numSlices))))
+    case CoalesceExec(count, child) => Right(CeriumCoalesceExec(count, child))
     case UnionExec(children) => Right(CeriumUnionExec(children))
     case SortExec(order, true, child, _) if child.outputPartitioning.isInstanceOf[RangePartitioning] =>
       Right(CeriumSortExec(order, child)) // The exchange has evaluated every key of every row.
-    case SortExec(order, _, child, _) => tieBreakersAreSafe(order).map(_ => CeriumSortExec(order, child))
+    case SortExec(order, _, child, _) => tieBreakersAreSafe(order, child).map(_ => CeriumSortExec(order, child))
     case TakeOrderedAndProjectExec(limit, order, columns, child, offset) =>
-      tieBreakersAreSafe(order).map(_ => CeriumTakeOrderedExec(limit, offset, order, columns, child))
+      tieBreakersAreSafe(order, child).map(_ => CeriumTakeOrderedExec(limit, offset, order, columns, child))
     case aggregate: BaseAggregateExec => CeriumAggregateExec.from(aggregate, aggregate.child)
     case join: BroadcastHashJoinExec => CeriumBroadcastHashJoinExec.from(join)
+    case join: BroadcastNestedLoopJoinExec => CeriumBroadcastNestedLoopJoinExec.from(join)
+    case CartesianProductExec(left, right, condition) => Right(CeriumCartesianProductExec(condition, left, right))
     case join: ShuffledJoin => Right(CeriumHashJoinExec.from(join))
     case _ => Left(Fallback("the operator is not supported"))
   }
 
-  private def tieBreakersAreSafe(order: Seq[SortOrder]): Either[Fallback, Unit] = Fallback.when(
-    order.drop(1).exists(key => Expressions.canFail(key.child)),
-    "a later sort key is unsupported or can fail, and Spark evaluates it only to break ties")
+  /** A key that the child has just computed for every row cannot fail the second time. */
+  private def tieBreakersAreSafe(order: Seq[SortOrder], child: SparkPlan): Either[Fallback, Unit] = {
+    val computed = Seq(child).collect { case project: ProjectExec => project.projectList }.flatten.collect {
+      case Alias(value, _) => value
+    }
+    Fallback.when(
+      order.drop(1).exists(key => Expressions.canFail(key.child) && !computed.exists(key.child.semanticEquals)),
+      "a later sort key is unsupported or can fail, and Spark evaluates it only to break ties"
+    )
+  }
 
   /** Rows that the driver holds. They are few, so converting them costs nothing worth avoiding. */
   def isLocalRelation(plan: SparkPlan): Boolean = plan match {
@@ -58,6 +70,8 @@ object Operators {
     case _: AdaptiveSparkPlanExec | _: QueryStageExec | _: AQEShuffleReadExec | _: ReusedExchangeExec => true
     case _: ExecutedCommandExec | _: DataWritingCommandExec | _: WriteFilesExec | _: V2CommandExec => true
     case _: DeserializeToObjectExec => true
+    // The one row in which Spark packs the results of the scalar subqueries that it has merged.
+    case ProjectExec(Seq(Alias(_: CreateNamedStruct, "mergedValue")), _) => true
     case _ => isLocalRelation(plan)
   }
 
