@@ -12,8 +12,8 @@ static bool can_sum(const ce_type *total, const ce_type *value) {
     return total->kind == CE_DOUBLE && value->kind == CE_DOUBLE;
 }
 
-static ce_status build_sum(ce_builder *builder, const ce_json *json, const ce_type *value, ce_accumulator **out,
-                           ce_error *err) {
+ce_status ce_build_sum_options(ce_builder *builder, const ce_json *json, const ce_type *value, ce_sum_options *out,
+                               ce_error *err) {
     static const char *const overflows[] = {"wrap", "null", "fail"};
     ce_sum_options options = {.unbounded = ce_json_flag(json, "unbounded")};
     size_t overflow;
@@ -30,6 +30,14 @@ static ce_status build_sum(ce_builder *builder, const ce_json *json, const ce_ty
         !(overflow == CE_OVERFLOW_FAIL && options.unbounded)) {
         return ce_bad_plan(err, "a decimal sum overflows to null, or fails if it is unbounded");
     }
+    *out = options;
+    return CE_OK;
+}
+
+static ce_status build_sum(ce_builder *builder, const ce_json *json, const ce_type *value, ce_accumulator **out,
+                           ce_error *err) {
+    ce_sum_options options;
+    CE_TRY(ce_build_sum_options(builder, json, value, &options, err));
     return ce_sum_new(builder->pool, options, out, err);
 }
 

@@ -6,6 +6,8 @@
 #include <json-c/json.h>
 
 #include "expr/expr.h"
+#include "functions/aggregate/accumulator.h"
+#include "ops/ordering.h"
 #include "ops/output.h"
 
 typedef struct json_object ce_json;
@@ -59,10 +61,20 @@ CE_CHECKED ce_status ce_build_exprs(ce_builder *builder, const ce_json *object, 
 CE_CHECKED ce_status ce_build_constant(ce_builder *builder, const ce_json *value, const ce_type *type, ce_vector *out,
                                        ce_error *err);
 
+/* sort_plan.c: an object's "keys". */
+CE_CHECKED ce_status ce_build_ordering(ce_builder *builder, const ce_json *object, ce_schema input, ce_ordering *out,
+                                       ce_error *err);
+/* aggregate_plan.c: the fields of a sum whose argument has the type `value`. */
+CE_CHECKED ce_status ce_build_sum_options(ce_builder *builder, const ce_json *json, const ce_type *value,
+                                          ce_sum_options *out, ce_error *err);
+
 /* One for each "op" that has a file of its own. */
 CE_CHECKED ce_status ce_build_scan(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
 CE_CHECKED ce_status ce_build_aggregate(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
 CE_CHECKED ce_status ce_build_sort(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
+CE_CHECKED ce_status ce_build_window(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
+CE_CHECKED ce_status ce_build_group_limit(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
+CE_CHECKED ce_status ce_build_shortlist(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
 CE_CHECKED ce_status ce_build_reservoir(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
 CE_CHECKED ce_status ce_build_join(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
 CE_CHECKED ce_status ce_build_range_partitioning(ce_builder *builder, const ce_json *json, ce_schema input,

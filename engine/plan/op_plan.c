@@ -120,6 +120,9 @@ static const struct {
     {"union", build_union},
     {"join", ce_build_join},
     {"aggregate", ce_build_aggregate},
+    {"window", ce_build_window},
+    {"group_limit", ce_build_group_limit},
+    {"shortlist", ce_build_shortlist},
     {"sort", ce_build_sort},
     {"reservoir", ce_build_reservoir},
 };

@@ -5,8 +5,8 @@
 
 enum { MAX_SAMPLE_ROWS = 1 << 30 };
 
-static ce_status build_ordering(ce_builder *builder, const ce_json *object, ce_schema input, ce_ordering *out,
-                                ce_error *err) {
+ce_status ce_build_ordering(ce_builder *builder, const ce_json *object, ce_schema input, ce_ordering *out,
+                            ce_error *err) {
     const ce_json *keys;
     CE_TRY(ce_json_array(object, "keys", &keys, &out->count, err));
     if (out->count == 0) return ce_bad_plan(err, "an ordering needs keys");
@@ -29,7 +29,7 @@ ce_status ce_build_sort(ce_builder *builder, const ce_json *node, ce_op **out, c
     ce_ordering ordering;
     int64_t limit = INT64_MAX;
     CE_TRY(ce_build_op(builder, ce_json_field(node, "input"), &input, err));
-    CE_TRY(build_ordering(builder, node, input->schema, &ordering, err));
+    CE_TRY(ce_build_ordering(builder, node, input->schema, &ordering, err));
     if (ce_json_field(node, "limit")) CE_TRY(ce_json_int(node, "limit", 0, INT64_MAX, &limit, err));
     return ce_sort_new(input, ordering, (size_t)limit, out, err);
 }
@@ -49,7 +49,7 @@ ce_status ce_build_range_partitioning(ce_builder *builder, const ce_json *json, 
     ce_op *bounds;
     int64_t count;
     CE_TRY(ce_json_int(json, "count", 1, INT32_MAX, &count, err));
-    CE_TRY(build_ordering(builder, json, input, &ordering, err));
+    CE_TRY(ce_build_ordering(builder, json, input, &ordering, err));
     CE_TRY(ce_build_op(builder, ce_json_field(json, "bounds"), &bounds, err));
     return ce_range_partitioning_new(builder->pool, ordering, bounds, (uint32_t)count, out, err);
 }

@@ -60,8 +60,8 @@ SELECT t.id FROM t LEFT JOIN p USING (id) WHERE t.id < 3;
 SELECT id FROM p UNION ALL SELECT id FROM t WHERE id < 3;
 
 -- case: fallbacks
--- fallback: Window runs on Spark: the operator is not supported
-SELECT k, n FROM (SELECT k, rank() OVER (PARTITION BY k ORDER BY id) AS n FROM t) ORDER BY n DESC, k LIMIT 9;
+-- fallback: Window runs on Spark: window function bit_xor is not supported
+SELECT k, n FROM (SELECT k, bit_xor(id) OVER (PARTITION BY k ORDER BY id) AS n FROM t) ORDER BY n DESC, k LIMIT 9;
 -- fallback: type ARRAY<BIGINT> is not supported
 SELECT array(id) AS a, k FROM t WHERE id < 9 ORDER BY a;
 -- fallback: type STRING COLLATE UTF8_LCASE is not supported

@@ -58,7 +58,7 @@ class AggregateSuite extends CeriumSuite {
 
   test("a sort spills, and shares its memory with a window on Spark") {
     val plan = withOneReducer(assertSameWithFallback(spark.sql(
-      "SELECT sum(bigint(n) * k) FROM (SELECT k, row_number() OVER (PARTITION BY id % 2 ORDER BY s, id) n FROM large)")))
+      "SELECT sum(n % 1000 * k) FROM (SELECT k, bit_xor(id) OVER (PARTITION BY id % 2 ORDER BY s, id) n FROM large)")))
     assert(metric(plan, "CeriumSort", "spillSize") > 0)
   }
 

@@ -7,7 +7,7 @@ import org.apache.spark.sql.execution.streaming.runtime.StreamingQueryWrapper
 import org.scalatest.concurrent.Eventually.eventually
 
 class ConversionSuite extends TwoTables {
-  private val window = "SELECT rank() OVER (PARTITION BY k ORDER BY id) FROM big"
+  private val window = "SELECT bit_or(id) OVER (PARTITION BY k ORDER BY id) FROM big"
 
   test("the switch is read for each query") {
     assert(count(runOnSpark(spark.table("big")).plan, "Cerium") == 0)
@@ -18,7 +18,7 @@ class ConversionSuite extends TwoTables {
     withAndWithoutAqe {
       val query = spark.sql(window)
       def check() = for (mode <- Seq(SimpleMode, FormattedMode))
-        assert(query.queryExecution.explainString(mode).contains("Window runs on Spark: the operator is not supported"))
+        assert(query.queryExecution.explainString(mode).contains("Window runs on Spark: window function bit_or is not"))
       check()
       query.collect()
       check()

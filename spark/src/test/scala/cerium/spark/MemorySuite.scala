@@ -30,10 +30,12 @@ class MemorySuite extends TwoTables {
     assert(!SparkEnv.get.blockManager.diskBlockManager.getAllFiles().exists(_.getName.startsWith("temp_")))
   }
 
-  /** The window gives wrong counts unless each key's rows reach it together. */
+  /** A window that gives wrong counts unless each key's rows reach it together. `bit_or` keeps it on Spark. */
+  private def sparksCount(key: String) = s"count(*) OVER (PARTITION BY $key) + bit_or(0) OVER (PARTITION BY $key)"
+
   private def windowAbove(join: String, key: String) = spark.sql(s"""
     SELECT count(*), sum(n), max(s) FROM (
-      SELECT /*+ MERGE(r) */ count(*) OVER (PARTITION BY $key) AS n, l.s
+      SELECT /*+ MERGE(r) */ ${sparksCount(key)} AS n, l.s
       FROM big l $join JOIN big r ON l.k = r.id AND l.s < r.s)""")
 
   for ((join, key) <- Seq(
@@ -49,12 +51,22 @@ class MemorySuite extends TwoTables {
       assertAllFreed()
     }
 
+  test("a native window spills a partition, and is right above a join that spills") {
+    val plan = assertSameAsSpark("""
+      SELECT count(*), sum(n), sum(m), max(s) FROM (
+        SELECT n, s, max(id) OVER () - id AS m FROM (
+          SELECT /*+ MERGE(r) */ l.id, concat(l.s, r.s) AS s, count(*) OVER (PARTITION BY l.k) AS n
+          FROM big l JOIN big r ON l.k = r.id))""")
+    assert(metric(plan, "CeriumWindow", "spillSize") > 0 && metric(plan, "CeriumHashJoin", "spillSize") > 0)
+    assertAllFreed()
+  }
+
   test("a window is right above hash joins that rely on the order of their streamed side") {
     val ordered = "(SELECT /*+ MERGE(b) */ a.k, a.s FROM big a JOIN big b ON a.k = b.id AND a.s <> b.s)"
     for (hint <- Seq("SHUFFLE_HASH(r)", "BROADCAST(r)")) {
       val plan = assertSameWithFallback(spark.sql(s"""
         SELECT count(*), sum(n), max(s) FROM (
-          SELECT /*+ $hint */ count(*) OVER (PARTITION BY l.k) AS n, l.s FROM $ordered l JOIN small r ON l.k = r.id)"""))
+          SELECT /*+ $hint */ ${sparksCount("l.k")} AS n, l.s FROM $ordered l JOIN small r ON l.k = r.id)"""))
       assert(count(plan, "CeriumSort") == 1 && metric(plan, "CeriumHashJoin", "spillSize") > 0)
     }
     assertAllFreed()

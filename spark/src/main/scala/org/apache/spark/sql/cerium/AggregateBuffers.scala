@@ -111,3 +111,13 @@ final private[cerium] class AggregateBuffers(
 
   private def isDecimal(dataType: DataType): Boolean = dataType.isInstanceOf[DecimalType]
 }
+
+private[cerium] object AggregateBuffers {
+
+  /** The function's result, from its buffer. */
+  def evaluate(call: AggregateExpression, buffer: Seq[Expression]): Expression = {
+    val function = call.aggregateFunction.asInstanceOf[DeclarativeAggregate]
+    val values = function.aggBufferAttributes.map(_.exprId).zip(buffer).toMap
+    function.evaluateExpression.transformUp { case attribute: Attribute => values(attribute.exprId) }
+  }
+}

@@ -71,17 +71,11 @@ final case class CeriumAggregateExec(
     if (aggregateExpressions.nonEmpty && !evaluates) {
       Nodes.project(aggregate, keys ++ buffers.flatten, keys ++ columns, context)
     } else { // Two steps, since Spark evaluates every function, even where the results turn out not to need it.
-      val values = aggregateExpressions.zip(buffers).map { case (call, buffer) => evaluate(call, buffer) }
+      val values = aggregateExpressions.zip(buffers).map((AggregateBuffers.evaluate _).tupled)
       Nodes
         .project(aggregate, keys ++ values, keys ++ columns, context)
         .flatMap(Nodes.project(_, resultExpressions, keys ++ aggregateAttributes, context))
     }
-  }
-
-  private def evaluate(call: AggregateExpression, buffer: Seq[Expression]): Expression = {
-    val function = call.aggregateFunction.asInstanceOf[DeclarativeAggregate]
-    val values = function.aggBufferAttributes.map(_.exprId).zip(buffer).toMap
-    function.evaluateExpression.transformUp { case attribute: Attribute => values(attribute.exprId) }
   }
 }
 

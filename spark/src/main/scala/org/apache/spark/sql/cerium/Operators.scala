@@ -10,6 +10,7 @@ import org.apache.spark.sql.execution.datasources.WriteFilesExec
 import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ReusedExchangeExec, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins._
+import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 
 /** Which native operator stands for which of Spark's. */
 object Operators {
@@ -40,6 +41,8 @@ object Operators {
     case TakeOrderedAndProjectExec(limit, order, columns, child, offset) =>
       tieBreakersAreSafe(order, child).map(_ => CeriumTakeOrderedExec(limit, offset, order, columns, child))
     case aggregate: BaseAggregateExec => CeriumAggregateExec.from(aggregate, aggregate.child)
+    case WindowExec(functions, partitions, order, child) => Right(CeriumWindowExec(functions, partitions, order, child))
+    case limit: WindowGroupLimitExec => Right(CeriumWindowGroupLimitExec.from(limit))
     case join: BroadcastHashJoinExec => CeriumBroadcastHashJoinExec.from(join)
     case join: BroadcastNestedLoopJoinExec => CeriumBroadcastNestedLoopJoinExec.from(join)
     case CartesianProductExec(left, right, condition) => Right(CeriumCartesianProductExec(condition, left, right))
