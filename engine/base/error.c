@@ -10,11 +10,6 @@ void ce_error_reset(ce_error *err) {
     *err = (ce_error){0};
 }
 
-bool ce_is_row_error(const ce_error *err) {
-    static const char own[] = "CERIUM_";
-    return strncmp(err->condition, own, sizeof own - 1) != 0;
-}
-
 void ce_error_add(ce_error *err, const char *name, const void *value, size_t value_bytes) {
     if (err->param_count == CE_MAX_PARAMS) return;
     char *copy = malloc(value_bytes + 1);

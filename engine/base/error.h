@@ -15,8 +15,6 @@ void ce_error_add(ce_error *err, const char *name, const void *value, size_t val
 void ce_error_format(ce_error *err, const char *condition, const char *format, ...)
     __attribute__((format(printf, 3, 4), cold));
 void ce_error_reset(ce_error *err);
-/* Whether the condition is Spark's, raised by some row's values, rather than one of our own. */
-bool ce_is_row_error(const ce_error *err);
 
 /* Macros, so that compilers and linters see that these always fail. */
 #define ce_fail(err, ...) (ce_error_set(err, __VA_ARGS__), CE_FAILED)

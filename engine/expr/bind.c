@@ -62,6 +62,8 @@ static void inherit(ce_expr *expr, const ce_expr *arg) {
     state->reads_strings |= below->reads_strings;
     state->keeps_nulls |= state->function->run && below->keeps_nulls;
     expr->can_fail |= arg->can_fail;
+    expr->bridged |= arg->bridged;
+    expr->stateful |= arg->stateful;
     if (!below->reads_columns) return;
     const bool same_column =
         state->only_column && below->only_column && state->only_column->column == below->only_column->column;
@@ -80,7 +82,9 @@ ce_status ce_bind_call(ce_pool *pool, const ce_function *function, const ce_call
     expr->state->function = function;
     expr->state->mode = site->mode;
     expr->state->id = site->id;
+    expr->state->variant = site->variant;
     add_to_fingerprint(expr, (uintptr_t)function + site->mode);
+    add_to_fingerprint(expr, site->variant);
     for (size_t i = 0; i < site->arg_count; i++) inherit(expr, site->args[i]);
     for (size_t i = 0; i < site->arg_count; i++) {
         if (site->args[i]->can_fail && !site->args[i]->state->keeps_nulls) expr->state->keeps_nulls = false;
@@ -101,7 +105,7 @@ bool ce_expr_equal(const ce_expr *a, const ce_expr *b) {
     if (a->form == CE_EXPR_COLUMN) return a->column == b->column;
     if (a->form == CE_EXPR_LITERAL) return constants_equal(&a->literal, &b->literal);
     if (a->state->function != b->state->function || a->state->mode != b->state->mode) return false;
-    if (a->arg_count != b->arg_count) return false;
+    if (a->state->variant != b->state->variant || a->arg_count != b->arg_count) return false;
     for (size_t i = 0; i < a->arg_count; i++) {
         if (!ce_expr_equal(a->args[i], b->args[i])) return false;
     }

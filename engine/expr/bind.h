@@ -15,6 +15,7 @@ struct ce_expr_state {
     const ce_function *function;
     ce_mode mode;
     int id;
+    size_t variant;
     const void *bound;
 
     uint64_t fingerprint;       /* Equal for equal trees. */
@@ -35,6 +36,7 @@ typedef struct {
     size_t arg_count;
     ce_mode mode;
     int id;
+    size_t variant; /* Tells apart calls that differ in neither function nor arguments. */
 } ce_call_site;
 bool ce_function_accepts(const ce_function *function, const ce_call_site *site);
 /* `function` must accept the site. */

@@ -78,7 +78,7 @@ ce_status ce_eval_plain(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_v
 }
 
 static ce_status eval_each(ce_expr *const *exprs, size_t count, const ce_batch *batch, ce_arena *arena,
-                           ce_vector *results, ce_error *err) {
+                           ce_vector *results, size_t *good_rows, ce_error *err) {
     ce_frame frame;
     CE_TRY(ce_frame_open(&frame, exprs, count, batch, arena, err));
     for (size_t i = 0; i < count; i++) {
@@ -88,18 +88,20 @@ static ce_status eval_each(ce_expr *const *exprs, size_t count, const ce_batch *
             CE_TRY(ce_eval(&frame, exprs[i], NULL, &results[i]));
         }
     }
+    *good_rows = CE_MIN(frame.rows, frame.failed_row);
     return frame.failed_row == SIZE_MAX ? CE_OK : CE_FAILED;
 }
 
 ce_status ce_expr_eval(ce_expr *expr, const ce_batch *batch, ce_arena *arena, ce_vector *out, ce_error *err) {
-    return eval_each(&expr, 1, batch, arena, out, err);
+    size_t good_rows;
+    return eval_each(&expr, 1, batch, arena, out, &good_rows, err);
 }
 
 ce_status ce_exprs_eval(ce_expr *const *exprs, size_t count, const ce_batch *batch, ce_arena *arena, ce_batch *out,
                         ce_error *err) {
-    ce_vector *columns;
-    CE_SCRATCH(columns, arena, count, err);
-    CE_TRY(eval_each(exprs, count, batch, arena, columns, err));
-    *out = (ce_batch){.rows = batch->rows, .column_count = count, .columns = columns};
-    return CE_OK;
+    ce_vector *columns = ce_arena_alloc(arena, count * sizeof *columns, err);
+    size_t good_rows = 0;
+    const ce_status status = columns ? eval_each(exprs, count, batch, arena, columns, &good_rows, err) : CE_FAILED;
+    *out = (ce_batch){.rows = good_rows, .column_count = count, .columns = columns};
+    return status;
 }

@@ -10,6 +10,8 @@ struct ce_expr {
     ce_expr_form form;
     const ce_type *type;
     bool can_fail;     /* Here or below. Such a tree must see only the rows that Spark would show it. */
+    bool bridged;      /* The host evaluates it, or something below. */
+    bool stateful;     /* Its value depends on the rows before. It must see each of Spark's rows once, in order. */
     size_t column;     /* CE_EXPR_COLUMN. */
     ce_vector literal; /* CE_EXPR_LITERAL: a constant. Parameters become literals when they are bound. */
     const char *name;  /* CE_EXPR_CALL: as in docs/plans.md. */
@@ -21,7 +23,8 @@ struct ce_expr {
 /* One value for each live row, dense, in any encoding. Only the columns that the tree uses are looked at. The result
  * lies in `arena`, the batch or the tree. A batch may have any number of rows if it is dense. */
 CE_CHECKED ce_status ce_expr_eval(ce_expr *expr, const ce_batch *batch, ce_arena *arena, ce_vector *out, ce_error *err);
-/* The same for a list, as a dense batch. Each input column is gathered, and each common subtree computed, once. */
+/* The same for a list, as a dense batch. Each input column is gathered, and each common subtree computed, once.
+ * After a failure, `out` holds the results for the rows before the one at fault. */
 CE_CHECKED ce_status ce_exprs_eval(ce_expr *const *exprs, size_t count, const ce_batch *batch, ce_arena *arena,
                                    ce_batch *out, ce_error *err);
 /* The batch with its selection narrowed to the rows where `predicate` is true. `out` may be `batch`.

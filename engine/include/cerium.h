@@ -16,6 +16,7 @@ typedef enum { CE_OK, CE_FAILED } ce_status;
 
 /* Conditions of our own. Any other is one of Spark's, with the parameters that Spark's message takes. */
 #define CE_ERROR_HOST "CERIUM_HOST"                   /* A callback failed; the host knows why. */
+#define CE_ERROR_BRIDGE "CERIUM_BRIDGE"               /* The latest failure of the bridged call `expr_id`. */
 #define CE_ERROR_CANCELLED "CERIUM_CANCELLED"         /* The host asked the task to stop. */
 #define CE_ERROR_OUT_OF_MEMORY "CERIUM_OUT_OF_MEMORY" /* message */
 #define CE_ERROR_IO "CERIUM_IO"                       /* message */
@@ -75,6 +76,11 @@ typedef struct {
     /* Moves microseconds from the hybrid calendar to Spark's, in the named zone or, if that is NULL, the default one.
      */
     ce_status (*rebase_timestamps)(void *context, const void *zone, size_t zone_bytes, int64_t *micros, size_t count);
+    /* Optional. Runs a bridged call over each record of arguments, and keeps a record of results for each. At a row
+     * that fails it stops, and keeps the cause, but succeeds: the engine may find that the row does not count. */
+    ce_status (*evaluate)(void *context, int call_id, const void *records, size_t size, size_t *results_size);
+    /* Copies out all of those results. */
+    ce_status (*take_results)(void *context, int call_id, void *buffer, size_t size);
 } ce_host;
 
 /* A parsed stage, shared by tasks and threads. It owns the broadcast tables that its tasks build, and charges them to

@@ -120,6 +120,29 @@ static ce_status rebase_timestamps(void *host, const void *zone, size_t zone_byt
     return failed(env) ? CE_FAILED : CE_OK;
 }
 
+/* Records always fit one buffer: those of a batch are at most 2 GB, and results come from a Java array. */
+static jobject lend_records(JNIEnv *env, const void *records, size_t size) {
+    return failed(env) ? NULL : (*env)->NewDirectByteBuffer(env, (void *)records, (jlong)size);
+}
+
+static ce_status evaluate(void *host, int call_id, const void *records, size_t size, size_t *results_size) {
+    JNIEnv *env = current_env();
+    jobject lent = lend_records(env, records, size);
+    if (!lent) return CE_FAILED;
+    *results_size = (size_t)(*env)->CallIntMethod(env, host, ce_java.evaluate, call_id, lent);
+    (*env)->DeleteLocalRef(env, lent);
+    return failed(env) ? CE_FAILED : CE_OK;
+}
+
+static ce_status take_results(void *host, int call_id, void *buffer, size_t size) {
+    JNIEnv *env = current_env();
+    jobject lent = lend_records(env, buffer, size);
+    if (!lent) return CE_FAILED;
+    (*env)->CallVoidMethod(env, host, ce_java.take_results, call_id, lent);
+    (*env)->DeleteLocalRef(env, lent);
+    return failed(env) ? CE_FAILED : CE_OK;
+}
+
 ce_host ce_java_host(jobject host) {
     return (ce_host){.context = host,
                      .memory = {.context = host, .acquire = acquire, .release = release},
@@ -130,5 +153,7 @@ ce_host ce_java_host(jobject host) {
                      .open_file = open_file,
                      .read_file = read_file,
                      .lower_case = lower_case,
-                     .rebase_timestamps = rebase_timestamps};
+                     .rebase_timestamps = rebase_timestamps,
+                     .evaluate = evaluate,
+                     .take_results = take_results};
 }

@@ -11,8 +11,8 @@ typedef struct {
     JavaVM *vm;
     jclass byte_array, chunk, exception, out_of_memory;
     jmethodID new_chunk, new_exception;
-    jmethodID acquire, release, cancelled, temp_path, cipher, read_input, open_file, read_file, lower_case,
-        rebase_timestamps;
+    jmethodID acquire, release, cancelled, temp_path, read_input, open_file, read_file, lower_case, rebase_timestamps;
+    jmethodID cipher, evaluate, take_results;
 } ce_java_names;
 extern ce_java_names ce_java;
 

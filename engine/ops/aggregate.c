@@ -6,6 +6,7 @@
 #include "ops/aggregate.h"
 
 #include "ops/flush_policy.h"
+#include "ops/streaming.h"
 #include "store/splitter.h"
 
 enum { SPILL_PARTITIONS = 32 };
@@ -205,12 +206,21 @@ static ce_status prune_input(aggregate_op *self, ce_error *err) {
     return ce_op_prune(self->input, used, err);
 }
 
+static ce_status pace_input(ce_op **input, const ce_aggregation *aggregation, ce_error *err) {
+    for (const ce_aggregate_call *call = aggregation->calls; call < aggregation->calls + aggregation->call_count;
+         call++) {
+        CE_TRY(ce_pace(input, call->args, call->arg_count, err));
+    }
+    return ce_pace(input, aggregation->keys, aggregation->key_count, err);
+}
+
 ce_status ce_aggregate_new(ce_op *input, ce_aggregation aggregation, bool may_flush, ce_op **out, ce_error *err) {
     static const ce_op_class aggregate_class = {
         .next = aggregate_next, .spill = aggregate_spill, .push_filter = aggregate_push_filter};
     aggregate_op *self = ce_op_new(input->pipeline, &aggregate_class, sizeof *self, (ce_schema){0}, err);
     if (!self) return CE_FAILED;
     self->input = input;
+    CE_TRY(pace_input(&self->input, &aggregation, err));
     self->aggregation = aggregation;
     self->may_flush = may_flush && aggregation.key_count > 0;
     CE_TRY(ce_group_table_open(self->op.pool, aggregation, &self->table, err));

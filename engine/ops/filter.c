@@ -5,20 +5,17 @@ typedef struct {
     ce_op *input;
     ce_expr *condition;
     ce_batch batch;
-    const ce_batch *failing; /* Input whose error is put off until a row past the good ones is asked for. */
 } filter_op;
 
 static ce_status filter_next(ce_op *op, const ce_batch **out, ce_error *err) {
     filter_op *filter = (filter_op *)op;
-    if (filter->failing) return ce_expr_filter(filter->condition, filter->failing, &op->scratch, &filter->batch, err);
     do {
         ce_arena_reset(&op->scratch);
         CE_TRY(ce_op_next(filter->input, out, err));
         if (!*out) return CE_OK;
         if (ce_expr_filter(filter->condition, *out, &op->scratch, &filter->batch, err) != CE_OK) {
             if (filter->batch.rows == 0) return CE_FAILED;
-            filter->failing = *out;
-            ce_error_reset(err);
+            CE_TRY(ce_op_put_off(op, err));
         }
     } while (filter->batch.rows == 0);
     *out = &filter->batch;
@@ -40,6 +37,7 @@ static ce_status filter_push(ce_op *op, size_t column, const ce_key_filter *keys
 
 ce_status ce_filter_open(ce_op *input, ce_expr *condition, ce_op **out, ce_error *err) {
     static const ce_op_class kind = {.next = filter_next, .prune = filter_prune, .push_filter = filter_push};
+    CE_TRY(ce_pace(&input, &condition, 1, err));
     filter_op *filter = ce_op_new(input->pipeline, &kind, sizeof *filter, input->schema, err);
     if (!filter) return CE_FAILED;
     filter->input = input;

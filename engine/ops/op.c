@@ -50,9 +50,28 @@ static ce_status keep_all_columns(ce_op *op, ce_error *err) {
     return ce_op_prune(op, used, err);
 }
 
+static void clear_error(void *err) { ce_error_reset(err); }
+
+static void move_error(ce_error *from, ce_error *to) {
+    ce_error_reset(to);
+    *to = *from;
+    *from = (ce_error){0};
+}
+
+ce_status ce_op_put_off(ce_op *op, ce_error *err) {
+    CE_ZALLOC(op->put_off, op->pool, 1, err);
+    CE_TRY(ce_pool_defer(op->pool, clear_error, op->put_off, err));
+    move_error(err, op->put_off);
+    return CE_OK;
+}
+
 static ce_status pull(ce_op *op, bool dense, const ce_batch **out, ce_error *err) {
     *out = NULL;
     if (op->finished) return CE_OK;
+    if (op->put_off) {
+        move_error(op->put_off, err);
+        return CE_FAILED;
+    }
     const ce_stopwatch watch = ce_stopwatch_start(op);
     CE_TRY(poll_at(op->pipeline, watch.start_ns, err));
     if (!op->pruned) CE_TRY(keep_all_columns(op, err));

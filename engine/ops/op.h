@@ -10,7 +10,8 @@ typedef struct {
     const ce_host *host;
     ce_op *ops; /* All of them, linked by `sibling`. */
     int64_t next_poll_ns;
-    int64_t charged_ns; /* The sum of their times. */
+    int64_t charged_ns;   /* The sum of their times. */
+    size_t bridged_bytes; /* Of all the records that have crossed to the host and back. */
 } ce_pipeline;
 
 typedef struct {
@@ -34,6 +35,7 @@ struct ce_op {
     ce_metrics metrics; /* Rows, time and memory are kept for it. */
     ce_op *sibling;
     size_t unspillable_bytes; /* What it still held after it last spilled. */
+    ce_error *put_off;        /* What its next call fails with. */
     bool pruned, finished;
 };
 
@@ -46,6 +48,10 @@ CE_CHECKED ce_status ce_op_next(ce_op *op, const ce_batch **out, ce_error *err);
 CE_CHECKED ce_status ce_op_next_dense(ce_op *op, const ce_batch **out, ce_error *err);
 CE_CHECKED ce_status ce_op_prune(ce_op *op, const bool *used, ce_error *err);
 CE_CHECKED ce_status ce_op_push_filter(ce_op *op, size_t column, const ce_key_filter *filter, ce_error *err);
+
+/* For an operator whose row has failed after some good ones, which may be all that a limit wants. Takes the error over,
+ * and raises it in place of the next batch. */
+CE_CHECKED ce_status ce_op_put_off(ce_op *op, ce_error *err);
 
 /* Adds elapsed time to an operator's metrics, less what other operators were charged meanwhile. */
 typedef struct {

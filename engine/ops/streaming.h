@@ -5,6 +5,8 @@
 
 CE_CHECKED ce_status ce_filter_open(ce_op *input, ce_expr *condition, ce_op **out, ce_error *err);
 CE_CHECKED ce_status ce_project_open(ce_op *input, ce_expr *const *exprs, size_t count, ce_op **out, ce_error *err);
+/* If any of the expressions is bridged, replaces *input with an operator that feeds them its rows in careful pieces. */
+CE_CHECKED ce_status ce_pace(ce_op **input, ce_expr *const *exprs, size_t count, ce_error *err);
 /* At most `count` rows, after skipping `offset`. */
 CE_CHECKED ce_status ce_limit_open(ce_op *input, size_t offset, size_t count, ce_op **out, ce_error *err);
 /* The rows of each input in turn. */

@@ -1,4 +1,5 @@
 /* expr_plan.c: expression trees from JSON. */
+#include "expr/bridge.h"
 #include "functions/scalars.h"
 #include "plan/builder.h"
 
@@ -10,6 +11,7 @@ static ce_status build(ce_builder *builder, const ce_json *json, ce_schema input
 
 static ce_status build_list(ce_builder *builder, const ce_json *object, const char *name, ce_schema input,
                             unsigned depth, ce_expr ***out, size_t *count, ce_error *err) {
+    if (depth > MAX_DEPTH) return ce_bad_plan(err, "calls are nested more than %d deep", MAX_DEPTH);
     const ce_json *list;
     CE_TRY(ce_json_array(object, name, &list, count, err));
     CE_ALLOC(*out, builder->pool, *count, err);
@@ -22,7 +24,6 @@ static ce_status build_list(ce_builder *builder, const ce_json *object, const ch
 static ce_status build_call(ce_builder *builder, const ce_json *json, const ce_type *type, ce_schema input,
                             unsigned depth, ce_expr **out, ce_error *err) {
     static const char *const modes[] = {[CE_MODE_LEGACY] = "legacy", [CE_MODE_ANSI] = "ansi", [CE_MODE_TRY] = "try"};
-    if (depth == MAX_DEPTH) return ce_bad_plan(err, "calls are nested more than %d deep", MAX_DEPTH);
     const char *name;
     size_t mode = CE_MODE_LEGACY;
     int64_t id = 0;
@@ -36,11 +37,30 @@ static ce_status build_call(ce_builder *builder, const ce_json *json, const ce_t
     return ce_bind_call(builder->pool, function, &site, out, err);
 }
 
+static ce_status build_bridge(ce_builder *builder, const ce_json *json, ce_schema input, unsigned depth, ce_expr **out,
+                              ce_error *err) {
+    ce_pipeline *pipeline = builder->pipeline;
+    if (!pipeline->host->evaluate) {
+        return ce_bad_plan(err, "the plan has a bridged expression, such as a UDF, so only Spark can run it");
+    }
+    ce_bridge bridge = {.host = pipeline->host,
+                        .crossed_bytes = &pipeline->bridged_bytes,
+                        .stateful = ce_json_flag(json, "stateful"),
+                        .pure = ce_json_flag(json, "pure")};
+    int64_t id, result;
+    CE_TRY(ce_json_int(json, "bridge", 1, INT32_MAX, &id, err));
+    bridge.id = (int)id;
+    CE_TRY(ce_build_schema(builder, json, "results", &bridge.results, err));
+    CE_TRY(ce_json_int(json, "result", 0, (int64_t)bridge.results.count - 1, &result, err));
+    CE_TRY(build_list(builder, json, "args", input, depth + 1, &bridge.args, &bridge.arg_count, err));
+    return ce_bind_bridge(builder->pool, &bridge, (size_t)result, out, err);
+}
+
 static ce_status find_value(const ce_builder *builder, const ce_json *json, const ce_json **out, ce_error *err) {
     if (!ce_json_field(json, "param")) {
         *out = ce_json_field(json, "literal");
         if (json_object_object_get_ex(json, "literal", NULL)) return CE_OK;
-        return ce_bad_plan(err, "an expression needs a \"column\", \"literal\", \"param\" or \"call\"");
+        return ce_bad_plan(err, "an expression needs a \"column\", \"literal\", \"param\", \"call\" or \"bridge\"");
     }
     const ce_json *params;
     size_t count;
@@ -59,6 +79,7 @@ static ce_status build(ce_builder *builder, const ce_json *json, ce_schema input
         CE_TRY(ce_json_int(json, "column", 0, (int64_t)input.count - 1, &column, err));
         return ce_bind_column(builder->pool, (size_t)column, &input.types[column], out, err);
     }
+    if (ce_json_field(json, "bridge")) return build_bridge(builder, json, input, depth, out, err);
     ce_type *type;
     CE_ALLOC(type, builder->pool, 1, err);
     CE_TRY(ce_build_type(builder, ce_json_field(json, "type"), type, err));

@@ -26,7 +26,7 @@ SELECT x, CAST(d AS DECIMAL(3,2)) FROM f WHERE x IN ('NaN', '-Infinity');
 CREATE TABLE ties USING parquet AS SELECT (id - 5000) / 1000D t, pow(2, id % 100 - 55) p, pow(-1.003, id) r FROM range(10000);
 SELECT t, CAST(t AS DECIMAL(9,2)), CAST(float(t) AS DECIMAL(9,2)), CAST(p AS DECIMAL(35,20)), CAST(r AS DECIMAL(30,15)),
   CAST(r AS DECIMAL(15,1)) FROM ties;
--- fallback: cast from DOUBLE to DECIMAL(38,2) is not supported
+-- bridged: cast from DOUBLE to DECIMAL(38,2)
 SELECT try_cast(d AS DECIMAL(38,2)) FROM f;
 
 -- case: from decimals

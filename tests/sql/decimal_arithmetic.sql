@@ -33,7 +33,7 @@ SELECT a, b, s1 / s2, m1 DIV m2 FROM p;
 -- ansi-error: REMAINDER_BY_ZERO
 SELECT a, b, w1 % w2 FROM p;
 SELECT a, sum(s1), avg(s1), sum(m1), avg(m1), sum(s1 * m2) FROM p GROUP BY a;
--- fallback: is not supported
+-- bridged: abs(DECIMAL
 SELECT id, -w, abs(f) FROM d WHERE id <> 5;
--- fallback: is not supported
+-- bridged: remainder(DECIMAL
 SELECT id, i % f FROM d WHERE id = 1;

@@ -31,13 +31,12 @@ class AggregateSuite extends CeriumSuite {
 
   private def aggregates(plan: SparkPlan): Seq[SparkPlan] = operators(plan).filter(_.isInstanceOf[BaseAggregateExec])
 
-  // A function that only Spark has keeps on Spark the step that evaluates it.
-  for ((sparkStep, argument, result) <- Seq(("partial", "on_spark(g)", "0"), ("final", "g", "on_spark(count(*))"));
+  // Each of these keeps on Spark the step that evaluates it: an argument of first() that can fail, and an array.
+  for ((sparkStep, argument, result) <- Seq(("partial", "g - g", "0"), ("final", "0", "array(count(*))"));
     keys <- Seq("GROUP BY g", ""); extra <- Seq("1", "min(s), max(s)", "count(DISTINCT u)"))
     test(s"buffers agree with Spark's $sparkStep step: $extra $keys") {
-      spark.udf.register("on_spark", (value: Long) => value)
       val plan = assertSameWithFallback(spark.sql(s"""
-        |SELECT max($argument), $result, $extra, count(l), sum(l), try_sum(huge), sum(d), sum(m), try_sum(wide), avg(l), avg(m),
+        |SELECT first($argument), $result, $extra, count(l), sum(l), try_sum(huge), sum(d), sum(m), try_sum(wide), avg(l), avg(m),
         |  min(m), max(d), first(g * 0D), last(l * 0D, true), sum(m) FILTER (WHERE u = 9)
         |FROM small $keys""".stripMargin))
       assert(aggregates(plan).map(_.isInstanceOf[CeriumAggregateExec]).toSet == Set(true, false), plan)

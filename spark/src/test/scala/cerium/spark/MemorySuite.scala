@@ -9,7 +9,7 @@ import scala.concurrent.duration._
 import org.apache.spark.{SparkConf, SparkEnv}
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.cerium.{CeriumJoinExec, Native, OffHeapDefault}
-import org.apache.spark.sql.functions.{col, udf}
+import org.apache.spark.sql.functions.{array, col, explode, udf}
 import org.scalatest.concurrent.Eventually.{eventually, timeout}
 
 import cerium.spark.compare.Outcome
@@ -100,7 +100,7 @@ class MemorySuite extends TwoTables {
   test("an exception below the engine reaches Spark unchanged") {
     val fails = udf((id: Long) => if (id == 50000) throw new IllegalStateException("from the UDF") else id)
     val error = assertSameError(
-      spark.table("big").select(fails(col("id")).as("n")).sortWithinPartitions("n"),
+      spark.table("big").select(explode(array(fails(col("id")))).as("n")).sortWithinPartitions("n"),
       "FAILED_EXECUTE_UDF",
       requireNative = false)
     assert(error.getCause.getMessage == "from the UDF")

@@ -57,6 +57,12 @@ class ReplaySuite extends TwoTables {
     assert(finished.status == 1 && finished.errors.contains("DIVIDE_BY_ZERO"))
   }
 
+  test("a plan with a bridged expression is refused") {
+    val finished = replay(dump(spark.sql("SELECT soundex(s) FROM small").collect()))
+    assert(
+      finished.status == 1 && finished.errors.contains("bridged expression, such as a UDF, so only Spark can run it"))
+  }
+
   test("bad arguments and dumps get a clear error") {
     val plan = dump(assertSameAsSpark("SELECT k, count(*) FROM small GROUP BY k"))
     def edited(change: String => String) =

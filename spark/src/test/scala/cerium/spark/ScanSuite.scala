@@ -60,10 +60,10 @@ class ScanSuite extends CeriumSuite {
     assert(operators(plan, "CeriumFilter").isEmpty)
   }
 
-  test("a scan still prunes under a filter that Spark runs") {
+  test("a scan still prunes under a filter that stays above it") {
     val isEven = org.apache.spark.sql.functions.udf((id: Long) => id % 2 == 0)
     val table = read(manyGroups)
-    val plan = assertSameWithFallback(table.where(table("id") < 100 && isEven(table("id"))))
+    val plan = assertSameAsSpark(table.where(table("id") < 100 && isEven(table("id"))))
     assert(metric(plan, "CeriumScan", "numOutputRows") == 100)
   }
 

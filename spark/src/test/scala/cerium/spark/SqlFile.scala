@@ -11,7 +11,8 @@ final case class SqlStatement(
     text: String = "",
     fallback: Option[String] = None,
     error: Option[String] = None,
-    ansiError: Option[String] = None) {
+    ansiError: Option[String] = None,
+    bridged: Option[String] = None) {
   def isQuery: Boolean = text.matches("""(?is)(\(|(SELECT|WITH|VALUES|FROM|TABLE)\b).*""")
 }
 
@@ -31,7 +32,7 @@ final case class SqlCase(
 
 /** Reads the case format that docs/development.md describes. */
 object SqlFile {
-  private val Directive = """-- (case|set|matrix|fallback|error|ansi-error): *(.*\S) *""".r
+  private val Directive = """-- (case|set|matrix|fallback|bridged|error|ansi-error): *(.*\S) *""".r
   private val Comment = """\s*(?:--.*)?""".r
   // Quoted text is skipped whole, so that a semicolon in it does not end the statement.
   private val Statement =
@@ -60,6 +61,7 @@ object SqlFile {
         case Directive("set", Setting(key, value)) => set(key, Seq(value))
         case Directive("matrix", Setting(key, values)) => set(key, values.split(",").map(_.trim).toSeq)
         case Directive("fallback", reason) => next = next.copy(fallback = Some(reason))
+        case Directive("bridged", call) => next = next.copy(bridged = Some(call))
         case Directive("error", condition) => next = next.copy(error = Some(condition))
         case Directive("ansi-error", condition) => next = next.copy(ansiError = Some(condition))
         case Directive(_, _) => malformed(place, "expected KEY = VALUE")

@@ -60,15 +60,17 @@ class SqlFileSuite extends SqlCases {
   }
 
   override protected def check(query: SqlStatement): Unit = {
-    (declaredError(query), query.fallback) match {
-      case (Some(condition), fallback) => assertSameError(spark.sql(query.text), condition, fallback.isEmpty)
-      case (None, Some(_)) => assertSameWithFallback(spark.sql(query.text))
-      case (None, None) => assertSameAsSpark(query.text)
+    val native = query.fallback.isEmpty && query.bridged.isEmpty
+    declaredError(query) match {
+      case Some(condition) => assertSameError(spark.sql(query.text), condition, native)
+      case None if native => assertSameAsSpark(query.text)
+      case None => assertSameWithFallback(spark.sql(query.text))
     }
-    query.fallback.foreach { reason =>
-      val explained = spark.sql(s"EXPLAIN ${query.text}").head().getString(0)
-      if (!explained.contains(reason)) fail(s"EXPLAIN does not show \"$reason\":\n$explained")
-    }
+    lazy val explained = spark.sql(s"EXPLAIN ${query.text}").head().getString(0)
+    val bridged =
+      query.bridged.toSeq.flatMap(call => Seq(s" bridges $call", query.fallback.getOrElse("No operator falls back")))
+    for (text <- query.fallback ++ bridged if !explained.contains(text))
+      fail(s"EXPLAIN does not show \"$text\":\n$explained")
   }
 }
 

@@ -14,6 +14,7 @@ class SqlFormatSuite extends SparkSuite {
       "  -- A comment; with a semicolon;",
       "  2; -- It's why",
       "",
+      "-- bridged: f(INT)",
       "SELECT '; --';",
       "-- fallback: no such thing",
       "INSERT INTO t VALUES (1);"
@@ -21,8 +22,8 @@ class SqlFormatSuite extends SparkSuite {
     assert(
       cases.flatMap(_.statements) == Seq(
         SqlStatement("t.sql:2", "SELECT ';',\n  2", error = Some("OOPS")),
-        SqlStatement("t.sql:6", "SELECT '; --'"),
-        SqlStatement("t.sql:8", "INSERT INTO t VALUES (1)", fallback = Some("no such thing"))
+        SqlStatement("t.sql:7", "SELECT '; --'", bridged = Some("f(INT)")),
+        SqlStatement("t.sql:9", "INSERT INTO t VALUES (1)", fallback = Some("no such thing"))
       ))
     assert(cases.flatMap(_.statements).map(_.isQuery) == Seq(true, true, false))
   }

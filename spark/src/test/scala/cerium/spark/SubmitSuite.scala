@@ -62,7 +62,8 @@ object SubmittedJob {
   private val queries = Seq(
     "SELECT /*+ MERGE(b), BROADCAST(c) */ a.k, count(*), max(b.s), sum(c.id) " +
       "FROM t a JOIN t b ON a.id = b.k JOIN t c ON b.id = c.id WHERE a.id < (SELECT max(k) FROM t) GROUP BY 1 ORDER BY 1",
-    "SELECT 1 / (id - 777) FROM t"
+    "SELECT 1 / (id - 777) FROM t",
+    "SELECT shout(s), java_method('cerium.spark.SubmittedJob', 'report', k > 3, true) FROM t"
   )
 
   def report(agreed: Boolean, native: Boolean): String = s"agreed with Spark: $agreed; ran natively: $native"
@@ -73,6 +74,7 @@ object SubmittedJob {
     spark.conf.set("spark.sql.adaptive.coalescePartitions.minPartitionSize", "1k")
     spark.range(0, 20000, 1, 4).selectExpr("id", "id % 1000 AS k", "md5(string(id)) AS s").write.parquet(arguments(0))
     spark.read.parquet(arguments(0)).createOrReplaceTempView("t")
+    spark.udf.register("shout", (text: String) => s"$text!") // Its class is in the job's jar alone.
     val (agreed, native) = queries.map { text =>
       def run(enabled: Boolean) = {
         spark.conf.set("spark.cerium.enabled", enabled)

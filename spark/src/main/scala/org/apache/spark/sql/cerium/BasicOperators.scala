@@ -21,7 +21,7 @@ final case class CeriumFilterExec(condition: Expression, child: SparkPlan) exten
 
   override def translate(context: PlanContext): Either[Fallback, JValue] = for {
     input <- context.input(child)
-    test <- Expressions.translate(condition, child.output, context)
+    test <- Bridge.condition(condition, child.output, context)
   } yield context.node("filter", "input" -> input, "condition" -> test)
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(child = newChild)
@@ -35,8 +35,10 @@ final case class CeriumProjectExec(projectList: Seq[NamedExpression], child: Spa
   override protected def outputExpressions: Seq[NamedExpression] = projectList
   override protected def orderingExpressions: Seq[SortOrder] = child.outputOrdering
 
-  override def translate(context: PlanContext): Either[Fallback, JValue] =
-    context.input(child).flatMap(Nodes.project(_, projectList, child.output, context))
+  override def translate(context: PlanContext): Either[Fallback, JValue] = for {
+    input <- context.input(child)
+    exprs <- Bridge.projection(projectList, child.output, context)
+  } yield context.node("project", "input" -> input, "exprs" -> exprs)
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(child = newChild)
 }

@@ -122,6 +122,9 @@ object CeriumScanExec extends PredicateHelper {
       _ <- Fallback.when(relation.fileFormat.getClass != classOf[ParquetFileFormat], "the files are not plain Parquet")
       _ <- Fallback.when(readsMetadata, "_metadata columns are not supported")
       _ <- Types.schema(scan.output)
+      _ <- Fallback.when(
+        scan.getTagValue(LateEvaluation.PruningShowsTag).isDefined,
+        "a non-deterministic filter depends on which rows Spark's scan skips")
       _ <- Fallback.when(scan.bucketedScan || scan.optionalBucketSet.isDefined, "bucketed scans are not supported")
       _ <- Fallback.when(ParquetUtils.hasFieldIds(scan.requiredSchema), "Parquet field ids are not supported")
       _ <- Fallback.when(options.ignoreCorruptFiles, "ignoreCorruptFiles is set")

@@ -8,6 +8,7 @@ import org.apache.spark.{MapOutputStatistics, PartitionIdPassthrough, ShuffleDep
 import org.apache.spark.internal.config
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.catalyst.plans.logical.Statistics
 import org.apache.spark.sql.catalyst.plans.physical._
 import org.apache.spark.sql.cerium.NodeMetrics.{DataSize, PeakMemory, Rows, SpillSize, Time}
@@ -91,14 +92,17 @@ object CeriumShuffleExchangeExec {
     for {
       _ <- Fallback.when(checksRows, "checksums of shuffled rows are not supported")
       _ <- Types.schema(output)
-      _ <- outputPartitioning match {
-        case hash: HashPartitioning => Nodes.expressions(hash.expressions, output, PlanContext.Check)
-        case range: RangePartitioning => Nodes.sortKeys(range.ordering, output, PlanContext.Check)
-        case SinglePartition | _: RoundRobinPartitioning => Right(())
-        case other => Left(Fallback(s"${other.getClass.getSimpleName} is not supported"))
-      }
+      _ <- checkKeys(outputPartitioning, output, PlanContext.Check)
     } yield CeriumShuffleExchangeExec(outputPartitioning, child, shuffleOrigin, advisoryPartitionSize)
   }
+
+  def checkKeys(partitioning: Partitioning, input: Seq[Attribute], context: PlanContext): Either[Fallback, JValue] =
+    partitioning match {
+      case hash: HashPartitioning => Nodes.expressions(hash.expressions, input, context)
+      case range: RangePartitioning => Nodes.sortKeys(range.ordering, input, context)
+      case SinglePartition | _: RoundRobinPartitioning => Right(JNothing)
+      case other => Left(Fallback(s"${other.getClass.getSimpleName} is not supported"))
+    }
 }
 
 /** What the readers of a shuffle need. `direct` is as in [[ShuffleWriter]]. */

@@ -1,7 +1,7 @@
 package org.apache.spark.sql.cerium
 
 import org.apache.spark.SparkException
-import org.apache.spark.sql.catalyst.expressions.{InputFileBlockLength, InputFileBlockStart, InputFileName, SortOrder}
+import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
@@ -36,9 +36,13 @@ object ConvertToNative extends Rule[SparkPlan] {
     else convert(LateEvaluation(convertPruningBroadcasts(plan)), Needs())
   }
 
-  private def requireNative(plan: SparkPlan): Unit = plan.getTagValue(FallbackTag).foreach { fallback =>
-    throw new SparkException(
-      s"${Settings.RequireNative.key} is set, but ${plan.nodeName} would run on Spark: ${fallback.reason}")
+  private def requireNative(plan: SparkPlan): Unit = {
+    def refuse(what: String) = throw new SparkException(
+      s"${Settings.RequireNative.key} is set, but ${plan.nodeName} $what")
+    plan.getTagValue(FallbackTag).foreach(fallback => refuse(s"would run on Spark: ${fallback.reason}"))
+    Bridge.partsOf(plan).find(!_.isInstanceOf[UserDefinedExpression]).foreach { builtIn =>
+      refuse(s"would bridge ${Expressions.describe(builtIn)}")
+    }
   }
 
   private def convert(plan: SparkPlan, above: Needs): SparkPlan = {

@@ -3,9 +3,10 @@ package org.apache.spark.sql.cerium
 import org.json4s.{JArray, JField, JLong, JObject, JString, JValue}
 
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
+import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
 import org.apache.spark.sql.execution
 
-/** Catalyst's expressions as plans spell them. [[Functions]] lists the calls. */
+/** Catalyst's expressions as plans spell them. [[Functions]] lists the calls, and [[Bridge]] takes the rest. */
 object Expressions {
 
   /** The engine's limit on nested calls. */
@@ -22,14 +23,15 @@ object Expressions {
         } yield JObject("column" -> JLong(position))
       case Literal(value, dataType) => typed(e)(List("literal" -> Literals.translate(value, dataType)))
       case _ if isParameter(e) => typed(e)(List("param" -> JLong(context.parameter(e))))
+      case _ if depth + 1 >= MaxDepth => Left(Fallback(s"an expression is nested more than $MaxDepth deep"))
       case _ =>
-        for {
-          _ <- Fallback.when(depth + 1 >= MaxDepth, s"an expression is nested more than $MaxDepth deep")
-          call <- Functions.callFor(e).toRight(Fallback(s"${describe(e)} is not supported"))
-          args <- Fallback.traverse(call.args)(walk(_, depth + 1))
-          operands <- if (call.checksSum) checkSum(e, call.args.head, args) else Right(args)
-          json <- typed(e)(callFields(e, call.name, call.mode, operands))
-        } yield json
+        nativeCall(e).fold(Bridge.expression(e, input, context)) { call =>
+          for {
+            args <- Fallback.traverse(call.args)(walk(_, depth + 1))
+            operands <- if (call.checksSum) checkSum(e, call.args.head, args) else Right(args)
+            json <- typed(e)(callFields(e, call.name, call.mode, operands))
+          } yield json
+        }
     }
 
     def callFields(e: Expression, name: String, mode: EvalMode.Value, args: List[JValue]): List[JField] =
@@ -42,17 +44,45 @@ object Expressions {
     def checkSum(e: Expression, sum: Expression, args: List[JValue]): Either[Fallback, List[JValue]] =
       typed(sum)(callFields(e, "check_sum", EvalMode.ANSI, args.take(1))).map(_ :: args.tail)
 
-    walk(e, 0)
+    if (isStateful(e)) Left(Fallback("a non-deterministic expression might not see Spark's rows here")) else walk(e, 0)
   }
 
   /** Whether some row could make `e` raise an error. True of whatever the engine does not implement. */
   def canFail(e: Expression): Boolean = e match {
     case Transparent(child) => canFail(child)
-    case _: Attribute | _: Literal => false
-    case _ if isParameter(e) => false
-    case _ if Types.translate(e.dataType).isLeft => true
-    case _ => Functions.callFor(e).forall(call => call.raises || call.args.exists(canFail))
+    case _ if isOperand(e) => false
+    case _ => nativeCall(e).forall(call => call.raises || call.args.exists(canFail))
   }
+
+  /** The calls in `e` that the engine has no version of, outermost first. */
+  def lacking(e: Expression): Seq[Expression] = e match {
+    case Transparent(child) => lacking(child)
+    case lambda: LambdaFunction => lacking(lambda.function)
+    case _ if isOperand(e) || e.isInstanceOf[NamedLambdaVariable] => Nil
+    case _ => Option.when(nativeCall(e).isEmpty)(e) ++: e.children.flatMap(lacking)
+  }
+
+  /** Whether a row's value may depend on the rows before it. That of a non-deterministic subquery does not. */
+  def isStateful(e: Expression): Boolean = !e.deterministic && lacking(e).nonEmpty
+
+  /** A call with the types that it takes. */
+  def describe(e: Expression): String = {
+    def taking(name: String, args: Seq[Expression]) = args.map(_.dataType.sql).distinct.mkString(s"$name(", ", ", ")")
+    e match {
+      case cast: Cast => s"cast from ${cast.child.dataType.sql} to ${cast.dataType.sql}"
+      case udf: UserDefinedExpression => taking(udf.name, e.children)
+      case method: StaticInvoke => taking(s"${method.staticObject.getSimpleName}.${method.functionName}", e.children)
+      case method: Invoke => taking(method.functionName, method.arguments)
+      case _ => taking(e.prettyName, e.children)
+    }
+  }
+
+  private def nativeCall(e: Expression): Option[Call] = {
+    def isHeld(value: Expression) = Types.translate(value.dataType).isRight
+    Some(e).filter(isHeld).flatMap(Functions.callFor).filter(_.args.forall(isHeld))
+  }
+
+  private def isOperand(e: Expression): Boolean = e.isInstanceOf[Attribute] || e.isInstanceOf[Literal] || isParameter(e)
 
   /** Nodes that only tell the planner something about their child. */
   private object Transparent {
@@ -72,9 +102,4 @@ object Expressions {
 
   private def typed(e: Expression)(fields: => List[JField]): Either[Fallback, JValue] =
     Types.translate(e.dataType).map(dataType => JObject(fields :+ ("type" -> dataType)))
-
-  private def describe(e: Expression): String = e match {
-    case cast: Cast => s"cast from ${cast.child.dataType.sql} to ${cast.dataType.sql}"
-    case _ => e.children.map(_.dataType.sql).distinct.mkString(s"${e.prettyName}(", ", ", ")")
-  }
 }

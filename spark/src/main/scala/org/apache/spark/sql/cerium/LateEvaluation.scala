@@ -1,9 +1,11 @@
 package org.apache.spark.sql.cerium
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
 import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildSide}
 import org.apache.spark.sql.catalyst.plans.{FullOuter, JoinType, LeftOuter, RightOuter}
 import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec
 import org.apache.spark.sql.execution.joins.{BaseJoinExec, BroadcastNestedLoopJoinExec, HashJoin}
@@ -14,9 +16,15 @@ import org.apache.spark.sql.execution.joins.{BaseJoinExec, BroadcastNestedLoopJo
  */
 object LateEvaluation extends Rule[SparkPlan] with PredicateHelper {
 
+  /** On a scan, some of whose filters Spark tests only after a non-deterministic one. That one sees the rows which
+   *  Spark's own pruning lets through, no more and no fewer.
+   */
+  val PruningShowsTag: TreeNodeTag[Unit] = TreeNodeTag("cerium.pruningShows")
+
   override def apply(plan: SparkPlan): SparkPlan = plan.transformUp {
+    case op: FilterExec if Expressions.isStateful(op.condition) => statefulFilter(op)
     case op @ FilterExec(condition, child) if Expressions.canFail(condition) || defer(child).nonEmpty =>
-      filter(op, inSparksOrder(condition), child)
+      filter(op, inSparksOrder(op), child)
     case op @ ProjectExec(columns, child) =>
       val uses = columns.flatMap(_.collect { case column: Attribute => column })
       defer(child, needed = AttributeSet(uses.diff(uses.distinct))).fold(op) { deferred =>
@@ -59,17 +67,43 @@ object LateEvaluation extends Rule[SparkPlan] with PredicateHelper {
   }
 
   /** Generated code tests columns for null before the conjuncts that use them, and expressions for null last. */
-  private def inSparksOrder(condition: Expression): Seq[Expression] = {
-    val conjuncts = splitConjunctivePredicates(condition)
-    if (!conf.wholeStageEnabled || !condition.deterministic) conjuncts
+  private def inSparksOrder(op: FilterExec): Seq[Expression] = {
+    val conjuncts = splitConjunctivePredicates(op.condition)
+    if (!isGenerated(op)) conjuncts
     else {
       val (nullTests, others) = conjuncts.partition {
         case IsNotNull(tested) => isNullIntolerant(tested)
         case _ => false
       }
       val tested = AttributeSet(nullTests.flatMap(_.references))
-      (others.flatMap(c => c.references.intersect(tested).toSeq.map(IsNotNull(_)) :+ c) ++ nullTests).distinct
+      val ordered = others.flatMap(c => c.references.intersect(tested).toSeq.map(IsNotNull(_)) :+ c) ++ nullTests
+      ordered.distinctBy(c => if (c.deterministic) c else new Object)
     }
+  }
+
+  /** Whether Spark would make the filter part of a stage's generated code. */
+  private def isGenerated(op: FilterExec): Boolean =
+    conf.wholeStageEnabled && !WholeStageCodegenExec.isTooManyFields(conf, op.schema) &&
+      !op.condition.exists(e => e.isInstanceOf[CodegenFallback] && !e.isInstanceOf[LeafExpression])
+
+  /** A stateful condition is bridged whole, and there a null conjunct does not stop the next, as it does in a stage's
+   *  generated code. So each stateful conjunct of such code gets a filter of its own.
+   */
+  private def statefulFilter(op: FilterExec): SparkPlan = {
+    def chain(conjuncts: Seq[Expression], input: SparkPlan): SparkPlan =
+      if (conjuncts.isEmpty) input
+      else {
+        val (first, rest) = conjuncts.splitAt(conjuncts.segmentLength(_.deterministic).max(1))
+        chain(rest, filter(op, first, input))
+      }
+    val conjuncts = if (isGenerated(op)) inSparksOrder(op) else Seq(op.condition)
+    val testedFirst = ExpressionSet(conjuncts.takeWhile(_.deterministic))
+    op.child match {
+      case scan: FileSourceScanExec if !scan.dataFilters.forall(testedFirst.contains) =>
+        scan.setTagValue(PruningShowsTag, ())
+      case _ =>
+    }
+    chain(conjuncts, op.child)
   }
 
   /** Each deferred column is computed just before the first conjunct that reads it. */

@@ -49,6 +49,8 @@ trait NativeHost extends NativeMemory {
   def readInput(nodeId: Int, buffer: ByteBuffer): Int
   def openFile(nodeId: Int, fileIndex: Int): Long
   def readFile(nodeId: Int, fileIndex: Int, offset: Long, buffer: ByteBuffer): Int
+  def evaluate(callId: Int, records: ByteBuffer): Int
+  def takeResults(callId: Int, buffer: ByteBuffer): Unit
 
   def lowerCase(name: ByteBuffer, buffer: ByteBuffer): Int =
     buffer.put(UTF_8.decode(name).toString.toLowerCase(Locale.ROOT).getBytes(UTF_8)).position()

@@ -28,6 +28,9 @@ abstract class NativeInput(val nodeId: Int) extends AutoCloseable {
   /** Fills `buffer` from `offset` in one of a scan's files, stopping short only at the file's end. */
   def readFile(fileIndex: Int, offset: Long, buffer: ByteBuffer): Unit = ()
 
+  /** Runs a bridged call over records of arguments, and returns the size of the results, which `read` then gives. */
+  def evaluate(records: ByteBuffer): Int = 0
+
   /** The exception for an error whose id is this node's, if the input can say more than the engine did. */
   def exceptionFor(error: NativeError): Option[Throwable] = None
 

@@ -145,6 +145,10 @@ final class NativeTask(pipeline: Pipeline, inputs: TaskInputs, context: TaskCont
       buffer.position()
     }
 
+    override def evaluate(callId: Int, records: ByteBuffer): Int = inputs.forNode(callId).get.evaluate(records)
+
+    override def takeResults(callId: Int, buffer: ByteBuffer): Unit = inputs.forNode(callId).get.read(buffer)
+
     override def openFile(nodeId: Int, fileIndex: Int): Long = inputs.forNode(nodeId).get.openFile(fileIndex)
 
     override def readFile(nodeId: Int, fileIndex: Int, offset: Long, buffer: ByteBuffer): Int = {

@@ -27,9 +27,10 @@ final class PipelineBuilder(top: SparkPlan) extends PlanContext {
   private val subqueries = mutable.ArrayBuffer.empty[Expression]
   private val sharedInputs = mutable.ListBuffer.empty[() => NativeInput]
 
-  /** The operator being translated, and the partitioned inputs that it has asked for so far. */
+  /** The operator being translated, and the partitioned inputs and bridged calls that it has asked for so far. */
   private var owner = top
   private var inputs = Vector.empty[RDD[NativeInput]]
+  private var bridged = Vector.empty[(BridgedCall, Int)]
 
   override def input(child: SparkPlan): Either[Fallback, JValue] = (child, Exchanges.behind(child)) match {
     case (operator: CeriumExec, _) => translate(operator)
@@ -69,6 +70,13 @@ final class PipelineBuilder(top: SparkPlan) extends PlanContext {
     subqueries.indexOf(subquery)
   }
 
+  /** Calls with one id are computed once for a batch. */
+  override def bridge(call: BridgedCall): Int =
+    bridged.collectFirst { case (`call`, id) if call.results.forall(_.deterministic) => id }.getOrElse {
+      bridged :+= call -> newId()
+      lastId
+    }
+
   def shuffle(exchange: SparkPlan, blocks: Int => RDD[NativeInput]): Either[Fallback, JValue] =
     Types.schema(exchange.output).map(schema => onBehalfOf(exchange)(source("blocks", "schema" -> schema)(blocks)))
 
@@ -105,7 +113,7 @@ final class PipelineBuilder(top: SparkPlan) extends PlanContext {
       sharedInputs.toList,
       links.toArray,
       Utils.serialize(shipped),
-      tasks
+      BridgeInput.addTo(tasks, bridged, top.conf)
     )
     top.conf.getConf(Settings.DumpFolder).foreach(QueryDump.add(_, pipeline, plan, columns))
     pipeline
@@ -113,12 +121,14 @@ final class PipelineBuilder(top: SparkPlan) extends PlanContext {
 
   private def translate(operator: CeriumExec): Either[Fallback, JValue] = {
     operator.awaitSubqueries()
-    val siblings = inputs
+    val (siblings, parentsCalls) = (inputs, bridged)
     inputs = Vector.empty
+    bridged = Vector.empty
     onBehalfOf(operator)(operator.translate(this)).map { json =>
       val id = PipelineBuilder.idOf(json)
       link(id, operator.metrics, Seq(NodeMetrics.Rows))
-      inputs = siblings :+ operator.combineInputs(id, inputs)
+      inputs = siblings :+ BridgeInput.addTo(operator.combineInputs(id, inputs), bridged, top.conf)
+      bridged = parentsCalls
       json
     }
   }

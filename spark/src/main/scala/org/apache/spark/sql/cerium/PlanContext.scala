@@ -23,16 +23,22 @@ trait PlanContext {
 
   /** The index in a task's "params" of the value that `subquery` will have at execution. */
   def parameter(subquery: Expression): Int
+
+  /** The id by which the engine asks for `call`. */
+  def bridge(call: BridgedCall): Int
 }
 
 object PlanContext {
 
   /** Tells whether one operator translates. It looks no further than the children's types, and starts nothing. */
-  object Check extends PlanContext {
+  class Checker extends PlanContext {
     override def input(child: SparkPlan): Either[Fallback, JValue] = Types.schema(child.output)
     override def node(op: String, fields: JField*): JValue = JNothing
     override def source(op: String, fields: JField*)(inputs: Int => RDD[NativeInput]): JValue = JNothing
     override def expressionId(expression: Expression): Int = 0
     override def parameter(subquery: Expression): Int = 0
+    override def bridge(call: BridgedCall): Int = 0
   }
+
+  object Check extends Checker
 }

@@ -9,7 +9,6 @@ import org.json4s._
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{UnsafeProjection, UnsafeRow}
 import org.apache.spark.sql.types.DataType
-import org.apache.spark.unsafe.Platform
 
 /** All that one task gives to its plan. */
 final class TaskInputs(partition: Int, params: List[JValue], val all: List[NativeInput]) {
@@ -51,30 +50,22 @@ final class SharedInput(nodeId: Int, chunks: => Array[Array[Byte]], override val
 final class RowInput(nodeId: Int, rows: Iterator[InternalRow], types: Array[DataType]) extends ChunkedInput(nodeId) {
   private lazy val toUnsafe = UnsafeProjection.create(types)
   private var failure = Option.empty[Throwable]
-  private var records = new Array[Byte](2 * RowInput.PieceBytes)
+  private val records = new RecordWriter
 
   override protected def pieces(): Iterator[ByteBuffer] = Iterator.continually(nextRecords()).takeWhile(_.hasRemaining)
 
   /** Reading ahead must not fail a query that stops before the row at fault, so the failure waits for its turn. */
   private def nextRecords(): ByteBuffer = {
     failure.foreach(throw _)
-    var filled = 0
-    try while (filled < RowInput.PieceBytes && rows.hasNext) filled = append(rows.next(), filled)
-    catch { case NonFatal(thrown) if filled > 0 => failure = Some(thrown) }
-    ByteBuffer.wrap(records, 0, filled)
+    records.clear()
+    try while (records.size < RowInput.PieceBytes && rows.hasNext) records.append(asUnsafe(rows.next()))
+    catch { case NonFatal(thrown) if records.size > 0 => failure = Some(thrown) }
+    records.bytes
   }
 
-  /** Returns where the record ends. */
-  private def append(next: InternalRow, start: Int): Int = {
-    val row = next match {
-      case unsafe: UnsafeRow => unsafe
-      case other => toUnsafe(other)
-    }
-    val end = Math.addExact(start + java.lang.Long.BYTES, row.getSizeInBytes)
-    if (end > records.length) records = java.util.Arrays.copyOf(records, end)
-    Platform.putLong(records, Platform.BYTE_ARRAY_OFFSET + start.toLong, row.getSizeInBytes.toLong)
-    row.writeToMemory(records, Platform.BYTE_ARRAY_OFFSET + start.toLong + java.lang.Long.BYTES)
-    end
+  private def asUnsafe(row: InternalRow): UnsafeRow = row match {
+    case unsafe: UnsafeRow => unsafe
+    case other => toUnsafe(other)
   }
 }
 
