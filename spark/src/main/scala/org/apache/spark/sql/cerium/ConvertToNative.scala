@@ -7,7 +7,7 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.exchange.Exchange
-import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec
+import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, BroadcastNestedLoopJoinExec}
 
 /** Replaces Spark's operators with native ones, and tags the rest with the reason why not.
  *
@@ -118,6 +118,7 @@ object ConvertToNative extends Rule[SparkPlan] {
   /** Other joins return their rows in an order that is not defined anyway. */
   private def testsPairsAhead(plan: SparkPlan): Boolean = plan match {
     case join: BroadcastHashJoinExec => join.condition.exists(Expressions.canFail)
+    case join: BroadcastNestedLoopJoinExec => join.condition.exists(Expressions.canFail)
     case _ => false
   }
 
