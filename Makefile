@@ -128,7 +128,7 @@ build/comet.jar: | build/packages.stamp
 	mv build/comet-spark-*.jar $@
 
 bench: $(BENCH_NEEDS) $(if $(findstring comet,$(or $(ENGINES),comet)),build/comet.jar)
-	@$(BENCH) $(BENCH_OPTIONS)
+	@$(BENCH) $(if $(filter tpcds,$(SUITE)),--allow-fallback) $(BENCH_OPTIONS)
 
 demo: $(BENCH_NEEDS)
 	@$(BENCH) --engines=spark,cerium --scale=1 --warm-up-scale=0.1 --heap=2g --off-heap=2g $(BENCH_OPTIONS)

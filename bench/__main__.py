@@ -78,7 +78,8 @@ def measure(engines: list[str], setup: Setup, workload: Workload, folder: Path) 
     print("Checking the answers", flush=True)
     spark_answers = Path(f"{workload.data}-answers-spark{version('pyspark')}")
     spark_answers.mkdir(exist_ok=True)
-    if not setup.extra_settings:  # They might change Spark's answers, which later runs rely on.
+    # Spark's own settings might change its answers, which later runs rely on.
+    if all(key.startswith("spark.cerium.") for key in setup.extra_settings):
         for answer in (folder / "spark").glob("*.answer"):
             shutil.copy(answer, spark_answers)
     check_answers(setup, workload_file, spark_answers, [folder / engine for engine in engines])

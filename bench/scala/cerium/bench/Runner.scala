@@ -68,7 +68,7 @@ object Runner {
     }
   }
 
-  /** The reasons with which Cerium ends EXPLAIN. */
+  /** What EXPLAIN says that Cerium leaves to Spark: operators, and bridged expressions. */
   private def fallbacks(execution: QueryExecution): Seq[String] =
-    execution.explainString(SimpleMode).linesIterator.filter(_.contains(" runs on Spark: ")).toSeq
+    execution.explainString(SimpleMode).linesIterator.filter(_.matches(".* (runs on Spark:|bridges) .*")).toSeq
 }
