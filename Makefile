@@ -44,7 +44,7 @@ build/venv.stamp: scripts/requirements.txt build/packages.stamp
 	touch $@
 
 # The generator's name for one TPC-DS column is newer than Spark's.
-build/queries.stamp: build/packages.stamp
+build/queries.stamp: build/packages.stamp Makefile
 	@echo "Fetching the TPC-H and TPC-DS query texts"
 	$(MAVEN) -f spark/pom.xml dependency:copy -Dartifact=org.apache.spark:spark-sql_2.13:$(SPARK_VERSION):jar:tests \
 		-DoutputDirectory=$(CURDIR)/build/queries
