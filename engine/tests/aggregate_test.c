@@ -137,7 +137,7 @@ static void expect_count_and_sum(const trial *t, group *g) {
     }
     put(g, count, true);
     put(g, total, !overflowed || t->sum.overflow == CE_OVERFLOW_WRAP);
-    put(g, empty, true);
+    put(g, empty ? 1 : 0, true);
 }
 
 static int compare_keys(const void *context, size_t a, size_t b) {

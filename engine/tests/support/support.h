@@ -63,4 +63,4 @@ typedef struct {
     uint64_t seed;
 } test_bytes;
 void test_bytes_append(test_task *task, test_bytes *buffer, const ce_chunk *chunk);
-ce_status test_bytes_read(void *buffer, void *out, size_t capacity, size_t *filled, ce_error *err);
+ce_status test_bytes_read(void *source, void *out, size_t capacity, size_t *filled, ce_error *err);
