@@ -78,9 +78,10 @@ ce_status ce_bind_call(ce_pool *pool, const ce_function *function, const ce_call
     expr->name = function->name;
     expr->args = site->args;
     expr->arg_count = site->arg_count;
-    expr->can_fail = site->mode == CE_MODE_ANSI && (function->overflow || function->zero_divisor);
+    expr->can_fail = site->mode == CE_MODE_ANSI && (function->overflow || function->zero_divisor || site->otherwise);
     expr->state->function = function;
     expr->state->mode = site->mode;
+    expr->state->otherwise = site->otherwise;
     expr->state->id = site->id;
     expr->state->variant = site->variant;
     add_to_fingerprint(expr, (uintptr_t)function + site->mode);
@@ -101,7 +102,7 @@ static bool constants_equal(const ce_vector *a, const ce_vector *b) {
 bool ce_expr_equal(const ce_expr *a, const ce_expr *b) {
     if (a == b) return true;
     if (a->state->fingerprint != b->state->fingerprint || a->form != b->form) return false;
-    if (!ce_types_match(a->type, b->type) || a->type->precision != b->type->precision) return false;
+    if (!ce_types_equal(a->type, b->type)) return false;
     if (a->form == CE_EXPR_COLUMN) return a->column == b->column;
     if (a->form == CE_EXPR_LITERAL) return constants_equal(&a->literal, &b->literal);
     if (a->state->function != b->state->function || a->state->mode != b->state->mode) return false;

@@ -11,12 +11,15 @@ typedef struct {
     ce_arena arena;
 } ce_entry_cache;
 
+typedef struct ce_otherwise ce_otherwise;
+
 struct ce_expr_state {
     const ce_function *function;
     ce_mode mode;
     int id;
     size_t variant;
     const void *bound;
+    const ce_otherwise *otherwise;
 
     uint64_t fingerprint;       /* Equal for equal trees. */
     size_t node_count;          /* Other than literals. */
@@ -36,7 +39,8 @@ typedef struct {
     size_t arg_count;
     ce_mode mode;
     int id;
-    size_t variant; /* Tells apart calls that differ in neither function nor arguments. */
+    size_t variant;                /* Tells apart calls that differ in neither function nor arguments. */
+    const ce_otherwise *otherwise; /* Optional (expr/bridge.h). In ANSI mode, it may fail. */
 } ce_call_site;
 bool ce_function_accepts(const ce_function *function, const ce_call_site *site);
 /* `function` must accept the site. */

@@ -1,6 +1,6 @@
 #include "expr/bridge.h"
 
-#include "expr/bind.h"
+#include "vector/nested.h"
 #include "vector/unsafe_row.h"
 
 typedef struct {
@@ -96,9 +96,8 @@ static ce_status call_host(ce_frame *frame, const ce_bridge *bridge, const ce_ba
 }
 
 /* Sets the listed rows of `columns`. The host answers for fewer only if the next one failed. */
-static ce_status evaluate_rows(ce_frame *frame, const ce_expr *expr, const ce_batch *args, row_list list,
-                               ce_vector *columns) {
-    const ce_bridge *bridge = bridge_of(expr);
+static ce_status evaluate_piece(ce_frame *frame, const ce_bridge *bridge, const ce_batch *args, row_list list,
+                                ce_vector *columns) {
     ce_batch piece = *args;
     ce_stream results;
     if (list.count < args->rows) CE_TRY(ce_batch_gather(args, list.rows, list.count, frame->arena, &piece, frame->err));
@@ -115,8 +114,46 @@ static ce_status evaluate_rows(ce_frame *frame, const ce_expr *expr, const ce_ba
             }
         }
     }
-    if (done < list.count) ce_raise(frame, expr, CE_ERROR_BRIDGE, list.rows[done], NULL, 0, 0);
+    if (done < list.count) ce_raise(frame, bridge->id, CE_ERROR_BRIDGE, list.rows[done], NULL, 0, 0);
     return CE_OK;
+}
+
+static ce_status evaluate_rows(ce_frame *frame, const ce_bridge *bridge, const ce_batch *args, row_list list,
+                               ce_vector *columns) {
+    for (size_t start = 0; start < list.count && list.rows[start] < frame->failed_row; start += CE_BATCH_ROWS) {
+        const row_list some = {list.rows + start, CE_MIN(list.count - start, CE_BATCH_ROWS)};
+        CE_TRY(evaluate_piece(frame, bridge, args, some, columns));
+    }
+    return CE_OK;
+}
+
+/* Copies `result` at its type's width, with nulls in `rows`, so that the host's answers can be written over them. */
+static ce_status clear_rows(ce_frame *frame, ce_rows rows, ce_vector *result) {
+    ce_rows valid;
+    CE_TRY(ce_vectors_concat(result, &frame->rows, 1, frame->arena, result, frame->err));
+    CE_TRY(ce_rows_except(frame, result->validity, rows, &valid));
+    result->validity = valid;
+    return CE_OK;
+}
+
+ce_status ce_decline_rows(ce_frame *frame, const ce_expr *expr, const ce_vector *args, ce_rows declined, ce_rows live,
+                          ce_vector *result) {
+    const ce_otherwise *otherwise = expr->state->otherwise;
+    if (ce_rows_first(frame, declined) == frame->rows) return CE_OK;
+    row_list list;
+    frame->faulted |= expr->can_fail;
+    result->type = expr->type;
+    CE_TRY(clear_rows(frame, declined, result));
+    CE_TRY(ce_rows_and(frame, declined, live, &declined));
+    CE_TRY(list_rows(frame, declined, &list));
+    if (list.count == 0) return CE_OK;
+    if (!otherwise || !otherwise->bridge.host->evaluate) {
+        return ce_bad_plan(frame->err, "\"%s\" has met a value that only Spark can evaluate", expr->name);
+    }
+    ce_batch operands = {frame->rows, NULL, expr->arg_count, args};
+    CE_TRY(ce_batch_pick(&operands, otherwise->operands, otherwise->bridge.arg_count, frame->arena, &operands,
+                         frame->err));
+    return evaluate_rows(frame, &otherwise->bridge, &operands, list, result);
 }
 
 static ce_status call_form(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out) {
@@ -130,15 +167,12 @@ static ce_status call_form(ce_frame *frame, const ce_expr *expr, ce_rows live, c
     CE_TRY(list_rows(frame, live, &list));
     if (bridge->pure && has_many_repeats(&batch, list)) CE_TRY(drop_repeats(frame, args, &list, &sources));
     CE_TRY(all_null(frame, bridge->results, &columns));
-    for (size_t start = 0; start < list.count && list.rows[start] < frame->failed_row; start += CE_BATCH_ROWS) {
-        const row_list some = {list.rows + start, CE_MIN(list.count - start, CE_BATCH_ROWS)};
-        CE_TRY(evaluate_rows(frame, expr, &batch, some, columns));
-    }
+    CE_TRY(evaluate_rows(frame, bridge, &batch, list, columns));
     for (ce_vector *column = columns; column < columns + bridge->results.count; column++) {
         if (sources) CE_TRY(ce_vector_gather(column, sources, frame->rows, frame->arena, column, frame->err));
         if (ce_rows_count(frame, column->validity) == frame->rows) column->validity = NULL;
     }
-    *out = (ce_vector){.children = columns};
+    *out = ce_open_struct(expr->type, columns, NULL);
     return CE_OK;
 }
 

@@ -1,7 +1,7 @@
 /* bridge.h: expressions that the host evaluates. Their arguments and results cross as records (vector/unsafe_row.h),
  * for the live rows alone, in order. */
 #pragma once
-#include "expr/expr.h"
+#include "expr/bind.h"
 
 typedef struct {
     const ce_host *host;
@@ -13,6 +13,13 @@ typedef struct {
     size_t arg_count;
     ce_schema results;
 } ce_bridge;
+
+/* Spark's version of a native call, for the rows that the call declines. The bridge has one result and no trees of its
+ * own: its arguments are those of the call at the positions `operands`. */
+struct ce_otherwise {
+    ce_bridge bridge;
+    size_t *operands;
+};
 
 /* One of a call's results. Those of one call share its work, as equal subtrees do. Copies `bridge`, but borrows what it
  * points to. */

@@ -1,12 +1,13 @@
 /* eval.c: walks a tree, and remembers each subtree's result for the length of the frame. Subtrees are recognised by
  * their content, so trees share work even if they were built apart. */
 #include "expr/bind.h"
+#include "vector/nested.h"
 
 typedef struct ce_memo {
     const ce_expr *expr;
     ce_rows live; /* The rows that had their chance to fail. */
     ce_vector result;
-    ce_vector plain; /* A dictionary result, flattened; no type until it is. */
+    ce_vector plain; /* A dictionary or an open result, flattened; no type until it is. */
 } memo;
 
 ce_status ce_frame_open(ce_frame *frame, ce_expr *const *exprs, size_t count, const ce_batch *batch, ce_arena *arena,
@@ -70,7 +71,7 @@ ce_status ce_eval(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector 
 
 ce_status ce_eval_plain(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out) {
     CE_TRY(ce_eval(frame, expr, live, out));
-    if (out->encoding != CE_DICTIONARY) return CE_OK;
+    if (out->encoding != CE_DICTIONARY && !ce_is_open(out)) return CE_OK;
     memo *known = *find_memo(frame, expr);
     if (!known->plain.type) CE_TRY(ce_vector_flatten(out, frame->rows, frame->arena, &known->plain, frame->err));
     *out = known->plain;
@@ -93,15 +94,23 @@ static ce_status eval_each(ce_expr *const *exprs, size_t count, const ce_batch *
 }
 
 ce_status ce_expr_eval(ce_expr *expr, const ce_batch *batch, ce_arena *arena, ce_vector *out, ce_error *err) {
-    size_t good_rows;
-    return eval_each(&expr, 1, batch, arena, out, &good_rows, err);
+    size_t good_rows = 0;
+    const ce_status status = eval_each(&expr, 1, batch, arena, out, &good_rows, err);
+    if (status == CE_OK || good_rows > 0) CE_TRY(ce_vector_pack(out, good_rows, arena, out, err));
+    return status;
 }
 
-ce_status ce_exprs_eval(ce_expr *const *exprs, size_t count, const ce_batch *batch, ce_arena *arena, ce_batch *out,
-                        ce_error *err) {
+ce_status ce_exprs_eval_open(ce_expr *const *exprs, size_t count, const ce_batch *batch, ce_arena *arena, ce_batch *out,
+                             ce_error *err) {
     ce_vector *columns = ce_arena_alloc(arena, count * sizeof *columns, err);
     size_t good_rows = 0;
     const ce_status status = columns ? eval_each(exprs, count, batch, arena, columns, &good_rows, err) : CE_FAILED;
     *out = (ce_batch){.rows = good_rows, .column_count = count, .columns = columns};
     return status;
+}
+
+ce_status ce_exprs_eval(ce_expr *const *exprs, size_t count, const ce_batch *batch, ce_arena *arena, ce_batch *out,
+                        ce_error *err) {
+    CE_TRY(ce_exprs_eval_open(exprs, count, batch, arena, out, err));
+    return ce_batch_pack(out, arena, out, err);
 }

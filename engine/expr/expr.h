@@ -20,13 +20,15 @@ struct ce_expr {
     struct ce_expr_state *state;
 };
 
-/* One value for each live row, dense, in any encoding. Only the columns that the tree uses are looked at. The result
- * lies in `arena`, the batch or the tree. A batch may have any number of rows if it is dense. */
+/* One value for each live row, dense, packed, in any encoding. Only the columns that the tree uses are looked at. The
+ * result lies in `arena`, the batch or the tree. A batch may have any number of rows if it is dense. */
 CE_CHECKED ce_status ce_expr_eval(ce_expr *expr, const ce_batch *batch, ce_arena *arena, ce_vector *out, ce_error *err);
-/* The same for a list, as a dense batch. Each input column is gathered, and each common subtree computed, once.
- * After a failure, `out` holds the results for the rows before the one at fault. */
+/* The same for a list, as a dense batch. Each input column is gathered, and each common subtree computed, once. */
 CE_CHECKED ce_status ce_exprs_eval(ce_expr *const *exprs, size_t count, const ce_batch *batch, ce_arena *arena,
                                    ce_batch *out, ce_error *err);
+/* The same, but nested results may be open. After a failure, `out` holds those for the rows before the one at fault. */
+CE_CHECKED ce_status ce_exprs_eval_open(ce_expr *const *exprs, size_t count, const ce_batch *batch, ce_arena *arena,
+                                        ce_batch *out, ce_error *err);
 /* The batch with its selection narrowed to the rows where `predicate` is true. `out` may be `batch`.
  * After a failure, `out` holds the rows that passed before the one at fault, which may be all that a limit wants. */
 CE_CHECKED ce_status ce_expr_filter(ce_expr *predicate, const ce_batch *batch, ce_arena *arena, ce_batch *out,

@@ -25,7 +25,7 @@ CE_CHECKED ce_status ce_frame_open(ce_frame *frame, ce_expr *const *exprs, size_
 
 /* A row that fails does not fail these: the frame's owner looks at `failed_row` when it is done. */
 CE_CHECKED ce_status ce_eval(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out);
-/* As ce_eval, but the result is flat or constant. */
+/* As ce_eval, but the result is flat or constant, and packed if it is nested. */
 CE_CHECKED ce_status ce_eval_plain(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out);
 
 CE_CHECKED ce_status ce_rows_none(ce_frame *frame, ce_rows *out);

@@ -24,6 +24,7 @@ enum {
     CE_INTEGRALS = CE_KIND(CE_BYTE) | CE_KIND(CE_SHORT) | CE_KIND(CE_INT) | CE_KIND(CE_LONG),
     CE_FLOATS = CE_KIND(CE_FLOAT) | CE_KIND(CE_DOUBLE),
     CE_ATOMS = CE_KIND(CE_ARRAY) - 1,
+    CE_ORDERED = CE_ATOMS | CE_KIND(CE_ARRAY) | CE_KIND(CE_STRUCT),
     CE_ANY = CE_KIND(CE_STRUCT + 1) - 1,
     CE_AS_FIRST = CE_KIND(CE_STRUCT + 1), /* The type of the first argument. */
 };
@@ -43,10 +44,10 @@ typedef struct {
     const ce_vector *operands; /* The arguments as they came, should the kernel replace them. */
     ce_rows live;
     size_t first_row; /* The frame's row for which row 0 stands. */
-    uint64_t *own_validity;
+    uint64_t *own_validity, *declined;
 } ce_call;
 
-enum { CE_SIGNATURE_ARGS = 3 };
+enum { CE_SIGNATURE_ARGS = 8 };
 typedef struct ce_function {
     const char *name;
     ce_kinds args[CE_SIGNATURE_ARGS];
@@ -54,6 +55,7 @@ typedef struct ce_function {
     bool variadic;      /* The last argument comes any number of times. */
     bool constant_tail; /* Arguments after the first are constants, which only `bind` reads. */
     bool wraps;         /* In legacy mode the result of a row that overflows stands. */
+    bool opens;         /* Nested arguments come open, and so flat, rather than packed (vector/nested.h). */
     /* Spark's conditions for the function's faults. With `zero_divisor`, the second argument is evaluated first, and
      * rows where it is zero are null by the time the kernel runs. */
     const char *overflow, *zero_divisor;
@@ -68,6 +70,12 @@ CE_CHECKED void *ce_call_output(ce_call *call, unsigned width);
 CE_CHECKED ce_status ce_call_set_null(ce_call *call, size_t row);
 /* Reports that a row overflowed, whether or not it is null or live. */
 CE_CHECKED ce_status ce_call_overflow(ce_call *call, size_t row);
+/* Leaves a row, whether or not it is null or live, to Spark's own code, which gives its value or its error. This is for
+ * rare values. The kernel must still write something safe to read in the row's slot. */
+CE_CHECKED ce_status ce_call_decline(ce_call *call, size_t row);
+/* The same for a form, once it has its result. `args` has a vector for each of the call's arguments. */
+CE_CHECKED ce_status ce_decline_rows(ce_frame *frame, const ce_expr *expr, const ce_vector *args, ce_rows declined,
+                                     ce_rows live, ce_vector *result);
 
 CE_INLINE bool ce_is_zero(const ce_vector *number, size_t row) {
     const size_t slot = ce_vector_slot(number, row);
@@ -78,5 +86,5 @@ CE_INLINE bool ce_is_zero(const ce_vector *number, size_t row) {
 
 /* Makes the frame fail with `condition`, unless an earlier row does: Spark reports the first. The parameters are the
  * operands at `operand_row`, over which Spark's own expression words the message. */
-void ce_raise(ce_frame *frame, const ce_expr *expr, const char *condition, size_t row, const ce_vector *operands,
+void ce_raise(ce_frame *frame, int id, const char *condition, size_t row, const ce_vector *operands,
               size_t operand_count, size_t operand_row);

@@ -1,5 +1,6 @@
 /* kernel.c: everything around a kernel: its arguments in Spark's order, nulls, constants, and what a fault does. */
 #include "expr/bind.h"
+#include "vector/nested.h"
 
 void *ce_call_output(ce_call *call, unsigned width) {
     void *values = ce_arena_alloc(call->frame->arena, call->rows * width, call->frame->err);
@@ -27,7 +28,7 @@ static ce_status fault(ce_call *call, const char *condition, size_t row) {
         call->frame->faulted = true;
         const size_t frame_row = call->first_row + row;
         if (frame_row < call->frame->rows && ce_valid(call->live, frame_row)) {
-            ce_raise(call->frame, call->expr, condition, frame_row, call->operands, call->arg_count, row);
+            ce_raise(call->frame, call->expr->state->id, condition, frame_row, call->operands, call->arg_count, row);
         }
     }
     return ce_call_set_null(call, row);
@@ -35,6 +36,16 @@ static ce_status fault(ce_call *call, const char *condition, size_t row) {
 
 ce_status ce_call_overflow(ce_call *call, size_t row) {
     return call->wraps ? CE_OK : fault(call, call->expr->state->function->overflow, row);
+}
+
+ce_status ce_call_decline(ce_call *call, size_t row) {
+    if (!ce_valid(call->result.validity, row)) return CE_OK;
+    if (!call->declined) {
+        CE_SCRATCH(call->declined, call->frame->arena, ce_words(call->rows), call->frame->err);
+        memset(call->declined, 0, ce_words(call->rows) * sizeof *call->declined);
+    }
+    ce_bit_set(call->declined, row);
+    return CE_OK;
 }
 
 static ce_status rows_not_zero(ce_frame *frame, const ce_vector *number, ce_rows *out) {
@@ -59,7 +70,8 @@ static ce_status eval_args(const ce_call *call, ce_vector *args, ce_rows *valid,
             CE_TRY(ce_rows_and(frame, live, *valid, &live));
             CE_TRY(ce_rows_and(frame, live, call->live, &live));
         }
-        CE_TRY(ce_eval_plain(frame, arg, live, &args[i]));
+        const bool stays_open = call->expr->state->function->opens && ce_is_nested(arg->type);
+        CE_TRY((stays_open ? ce_eval : ce_eval_plain)(frame, arg, live, &args[i]));
         if (args[i].encoding == CE_CONSTANT) {
             *all_null = !ce_vector_valid(&args[i], 0);
             args[i].validity = NULL;
@@ -85,27 +97,37 @@ ce_status ce_eval_kernel(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_
     ce_call call = {.frame = frame, .expr = expr, .mode = state->mode, .bound = state->bound, .live = live};
     call.wraps = function->wraps && state->mode == CE_MODE_LEGACY;
     call.arg_count = function->constant_tail ? 1 : expr->arg_count;
-    ce_vector *args;
+    ce_vector *evaluated, *args;
+    CE_SCRATCH(evaluated, frame->arena, expr->arg_count, frame->err);
     CE_SCRATCH(args, frame->arena, call.arg_count, frame->err);
+    for (size_t i = call.arg_count; i < expr->arg_count; i++) evaluated[i] = expr->args[i]->literal;
     call.args = call.operands = args;
 
     ce_rows valid = NULL;
     bool all_null = false;
-    CE_TRY(eval_args(&call, args, &valid, &all_null));
+    CE_TRY(eval_args(&call, evaluated, &valid, &all_null));
     if (all_null) {
         *out = ce_nulls(expr->type);
         return CE_OK;
     }
     bool constant = true;
-    for (size_t i = 0; i < call.arg_count; i++) constant &= args[i].encoding == CE_CONSTANT;
-    for (size_t i = 0; constant && i < call.arg_count; i++) args[i].encoding = CE_FLAT;
+    for (size_t i = 0; i < call.arg_count; i++) constant &= evaluated[i].encoding == CE_CONSTANT;
     call.rows = constant ? 1 : frame->rows;
+    for (size_t i = 0; i < call.arg_count; i++) {
+        args[i] = evaluated[i];
+        if (constant) args[i].encoding = CE_FLAT;
+        if (!function->opens || !ce_is_nested(args[i].type)) continue;
+        CE_TRY(ce_vector_unpack(&args[i], call.rows, frame->arena, &args[i], frame->err));
+    }
     call.first_row = constant ? ce_rows_first(frame, live) : 0;
     call.result = ce_flat(expr->type, ce_type_width(expr->type), NULL, valid);
 
     if (function->zero_divisor) CE_TRY(reject_zero_divisors(&call, function->zero_divisor));
     CE_TRY(function->run(&call));
     *out = call.result;
-    out->encoding = constant ? CE_CONSTANT : CE_FLAT;
-    return CE_OK;
+    if (constant) {
+        CE_TRY(ce_vector_flatten(out, 1, frame->arena, out, frame->err));
+        out->encoding = CE_CONSTANT;
+    }
+    return call.declined ? ce_decline_rows(frame, expr, evaluated, constant ? NULL : call.declined, live, out) : CE_OK;
 }

@@ -17,13 +17,13 @@ static void add_operand(ce_error *err, const char *name, const ce_vector *operan
     ce_error_add(err, name, text, ce_write_integer(value, 1, text));
 }
 
-void ce_raise(ce_frame *frame, const ce_expr *expr, const char *condition, size_t row, const ce_vector *operands,
+void ce_raise(ce_frame *frame, int id, const char *condition, size_t row, const ce_vector *operands,
               size_t operand_count, size_t operand_row) {
     if (row >= frame->failed_row) return;
     frame->failed_row = row;
     ce_error_reset(frame->err);
     ce_error_set(frame->err, condition, NULL);
-    frame->err->expr_id = expr->state->id;
+    frame->err->expr_id = id;
     for (size_t i = 0; i < CE_MIN(operand_count, CE_COUNT(operand_names)); i++) {
         add_operand(frame->err, operand_names[i], &operands[i], operand_row);
     }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "functions/scalars.h"
+#include "vector/packed.h"
 
 /* A short string lies wholly in its view. Testing the constant's size first takes the branch out of the loop. */
 CE_INLINE bool strings_equal(ce_string a, ce_string b) {
@@ -57,20 +58,21 @@ CE_INLINE bool strings_less(ce_string a, ce_string b) { return ce_string_compare
 #define NAME(name) string_##name
 #include "functions/comparison.inc"
 
-/* Decimals come in any width. A constant is widened as one value. */
-static ce_status widen(ce_call *call, ce_vector *number, unsigned width) {
-    const ce_encoding encoding = number->encoding;
-    number->encoding = CE_FLAT;
-    CE_TRY(ce_vector_resize(number, encoding == CE_FLAT ? call->rows : 1, width, call->frame->arena, number,
-                            call->frame->err));
-    number->encoding = encoding;
+/* Decimals come in any width, and nested values compare by their order keys. A constant is converted as one value. */
+static ce_status make_comparable(ce_call *call, ce_vector *arg, unsigned width) {
+    const ce_encoding encoding = arg->encoding;
+    const size_t rows = encoding == CE_FLAT ? call->rows : 1;
+    arg->encoding = CE_FLAT;
+    CE_TRY(ce_is_nested(arg->type) ? ce_order_keys(arg, rows, call->frame->arena, arg, call->frame->err)
+                                   : ce_vector_resize(arg, rows, width, call->frame->arena, arg, call->frame->err));
+    arg->encoding = encoding;
     return CE_OK;
 }
 
 static ce_status compare(ce_call *call, ce_comparison comparison, const ce_vector *a, const ce_vector *b) {
     ce_vector args[] = {*a, *b};
     const unsigned width = CE_MAX(a->width, b->width);
-    if (a->width != b->width) CE_TRY(widen(call, &args[b->width < width], width));
+    for (size_t i = 0; i < CE_COUNT(args); i++) CE_TRY(make_comparable(call, &args[i], width));
     ce_call same = *call;
     same.args = args;
     ce_status (*kernel)(ce_call *, ce_comparison) = ce_is_bytes(a->type)         ? string_compare
@@ -136,12 +138,12 @@ static ce_status is_nan(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_v
 }
 
 const ce_function ce_comparison_functions[] = {
-    {"equal", {CE_ATOMS, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .run = equal},
-    {"less", {CE_ATOMS, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .run = less},
-    {"less_equal", {CE_ATOMS, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .run = less_equal},
-    {"greater", {CE_ATOMS, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .run = greater},
-    {"greater_equal", {CE_ATOMS, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .run = greater_equal},
-    {"null_safe_equal", {CE_ATOMS, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .form = null_safe_equal},
+    {"equal", {CE_ORDERED, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .run = equal},
+    {"less", {CE_ORDERED, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .run = less},
+    {"less_equal", {CE_ORDERED, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .run = less_equal},
+    {"greater", {CE_ORDERED, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .run = greater},
+    {"greater_equal", {CE_ORDERED, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .run = greater_equal},
+    {"null_safe_equal", {CE_ORDERED, CE_AS_FIRST}, CE_KIND(CE_BOOLEAN), .form = null_safe_equal},
     {"is_nan", {CE_FLOATS}, CE_KIND(CE_BOOLEAN), .form = is_nan},
     {0},
 };

@@ -136,9 +136,9 @@ static ce_status greatest(ce_frame *frame, const ce_expr *expr, ce_rows live, ce
 }
 
 const ce_function ce_conditional_functions[] = {
-    {"case", {CE_ATOMS, CE_ATOMS, CE_ATOMS}, CE_ATOMS, .variadic = true, .bind = bind_case, .form = case_form},
-    {"coalesce", {CE_ATOMS, CE_AS_FIRST}, CE_AS_FIRST, .variadic = true, .form = coalesce},
-    {"least", {CE_ATOMS, CE_AS_FIRST}, CE_AS_FIRST, .variadic = true, .form = least},
-    {"greatest", {CE_ATOMS, CE_AS_FIRST}, CE_AS_FIRST, .variadic = true, .form = greatest},
+    {"case", {CE_ANY, CE_ANY, CE_ANY}, CE_ANY, .variadic = true, .bind = bind_case, .form = case_form},
+    {"coalesce", {CE_ANY, CE_AS_FIRST}, CE_AS_FIRST, .variadic = true, .form = coalesce},
+    {"least", {CE_ORDERED, CE_AS_FIRST}, CE_AS_FIRST, .variadic = true, .form = least},
+    {"greatest", {CE_ORDERED, CE_AS_FIRST}, CE_AS_FIRST, .variadic = true, .form = greatest},
     {0},
 };

@@ -132,7 +132,7 @@ static ce_status check_sum(ce_frame *frame, const ce_expr *expr, ce_rows live, c
     frame->faulted = true;
     CE_TRY(ce_rows_except(frame, live, valid, &overflowed));
     const size_t row = ce_rows_first(frame, overflowed);
-    if (row < frame->rows) ce_raise(frame, expr, expr->state->function->overflow, row, out, 1, row);
+    if (row < frame->rows) ce_raise(frame, expr->state->id, expr->state->function->overflow, row, out, 1, row);
     return CE_OK;
 }
 

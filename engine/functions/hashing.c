@@ -1,10 +1,11 @@
-/* hashing.c: Spark's xxhash64, and the runtime bloom filters that are probed with it. */
+/* hashing.c: Spark's hash and xxhash64, and the runtime bloom filters that are probed with the latter. */
 #include <math.h>
 
 #include "functions/scalars.h"
 #include "functions/text.h"
-#include "vector/big_integer.h"
+#include "vector/key_hash.h"
 #include "vector/murmur3.h"
+#include "vector/packed.h"
 
 #define PRIME1 UINT64_C(0x9E3779B185EBCA87)
 #define PRIME2 UINT64_C(0xC2B2AE3D27D4EB4F)
@@ -56,6 +57,8 @@ CE_INLINE uint64_t hash_value(const ce_vector *vector, unsigned type_width, size
                                                                : hash_bytes(&bits, 4, seed);
 }
 
+static uint64_t hash_leaf(const ce_vector *leaf, uint64_t seed) { return hash_value(leaf, leaf->width, 0, seed); }
+
 /* Each value's hash seeds the next, and nulls are skipped. */
 static ce_status xxhash64(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out) {
     uint64_t *hashes;
@@ -67,8 +70,26 @@ static ce_status xxhash64(ce_frame *frame, const ce_expr *expr, ce_rows live, ce
         CE_TRY(ce_eval_plain(frame, expr->args[i], live, &arg));
         const unsigned type_width = ce_type_width(arg.type);
         for (size_t row = 0; row < frame->rows; row++) {
-            if (ce_vector_valid(&arg, row)) hashes[row] = hash_value(&arg, type_width, row, hashes[row]);
+            if (!ce_vector_valid(&arg, row)) continue;
+            hashes[row] = ce_is_nested(arg.type)
+                              ? ce_packed_hash(arg.type, (const ce_string *)arg.values + ce_vector_slot(&arg, row),
+                                               hash_leaf, hashes[row])
+                              : hash_value(&arg, type_width, row, hashes[row]);
         }
+    }
+    *out = ce_flat(expr->type, sizeof *hashes, hashes, NULL);
+    return CE_OK;
+}
+
+static ce_status murmur3(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out) {
+    uint32_t *hashes;
+    ce_vector arg;
+    CE_SCRATCH(hashes, frame->arena, frame->rows, frame->err);
+    CE_TRY(ce_eval(frame, expr->args[0], live, &arg));
+    ce_vector_write(&arg, frame->rows, sizeof *hashes, hashes);
+    for (size_t i = 1; i < expr->arg_count; i++) {
+        CE_TRY(ce_eval(frame, expr->args[i], live, &arg));
+        CE_TRY(ce_murmur3_column(&arg, frame->rows, frame->arena, hashes, frame->err));
     }
     *out = ce_flat(expr->type, sizeof *hashes, hashes, NULL);
     return CE_OK;
@@ -122,9 +143,10 @@ static ce_status might_contain_batch(ce_call *call) {
     return CE_OK;
 }
 
-enum { LONG = CE_KIND(CE_LONG) };
+enum { INT = CE_KIND(CE_INT), LONG = CE_KIND(CE_LONG) };
 const ce_function ce_hashing_functions[] = {
-    {"xxhash64", {LONG, CE_ATOMS}, LONG, .variadic = true, .form = xxhash64},
+    {"hash", {INT, CE_ANY}, INT, .variadic = true, .form = murmur3},
+    {"xxhash64", {LONG, CE_ANY}, LONG, .variadic = true, .form = xxhash64},
     {"might_contain",
      {LONG, CE_KIND(CE_BINARY)},
      CE_KIND(CE_BOOLEAN),

@@ -1,10 +1,8 @@
 #include "functions/scalars.h"
 
 static const ce_function *const families[] = {
-    ce_logic_functions,   ce_conditional_functions, ce_comparison_functions, ce_in_functions,     ce_byte_functions,
-    ce_short_functions,   ce_int_functions,         ce_long_functions,       ce_float_functions,  ce_double_functions,
-    ce_decimal_functions, ce_cast_functions,        ce_format_functions,     ce_string_functions, ce_search_functions,
-    ce_date_functions,    ce_hashing_functions,     ce_rounding_functions,
+#define FAMILY(name) ce_##name##_functions,
+#include "functions/families.inc"
 };
 
 ce_status ce_find_function(const char *name, const ce_call_site *site, const ce_function **out, ce_error *err) {

@@ -11,7 +11,7 @@ static ce_status filter_next(ce_op *op, const ce_batch **out, ce_error *err) {
     filter_op *filter = (filter_op *)op;
     do {
         ce_arena_reset(&op->scratch);
-        CE_TRY(ce_op_next(filter->input, out, err));
+        CE_TRY(ce_op_next_open(filter->input, out, err));
         if (!*out) return CE_OK;
         if (ce_expr_filter(filter->condition, *out, &op->scratch, &filter->batch, err) != CE_OK) {
             if (filter->batch.rows == 0) return CE_FAILED;

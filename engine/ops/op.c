@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "vector/nested.h"
+
 /* A call into the JVM is too slow for every batch. */
 enum { POLL_INTERVAL_NS = 5 * 1000 * 1000 };
 
@@ -65,7 +67,9 @@ ce_status ce_op_put_off(ce_op *op, ce_error *err) {
     return CE_OK;
 }
 
-static ce_status pull(ce_op *op, bool dense, const ce_batch **out, ce_error *err) {
+typedef enum { AS_MADE, PACKED, PACKED_AND_DENSE } batch_form;
+
+static ce_status pull(ce_op *op, batch_form form, const ce_batch **out, ce_error *err) {
     *out = NULL;
     if (op->finished) return CE_OK;
     if (op->put_off) {
@@ -80,20 +84,23 @@ static ce_status pull(ce_op *op, bool dense, const ce_batch **out, ce_error *err
     if (!*out) {
         op->finished = true;
         ce_arena_free(&op->scratch);
-    } else if (dense && (*out)->selection) {
-        ce_batch *compacted;
-        CE_SCRATCH(compacted, &op->scratch, 1, err);
-        CE_TRY(ce_batch_compact(*out, &op->scratch, compacted, err));
-        *out = compacted;
+    } else if (form != AS_MADE) {
+        CE_TRY(ce_batch_pack(*out, &op->scratch, &op->lent, err));
+        if (form == PACKED_AND_DENSE) CE_TRY(ce_batch_compact(&op->lent, &op->scratch, &op->lent, err));
+        *out = &op->lent;
     }
     op->metrics.rows += *out ? (int64_t)(*out)->rows : 0;
     ce_stopwatch_charge(watch, op);
     return CE_OK;
 }
 
-ce_status ce_op_next(ce_op *op, const ce_batch **out, ce_error *err) { return pull(op, false, out, err); }
+ce_status ce_op_next(ce_op *op, const ce_batch **out, ce_error *err) { return pull(op, PACKED, out, err); }
 
-ce_status ce_op_next_dense(ce_op *op, const ce_batch **out, ce_error *err) { return pull(op, true, out, err); }
+ce_status ce_op_next_open(ce_op *op, const ce_batch **out, ce_error *err) { return pull(op, AS_MADE, out, err); }
+
+ce_status ce_op_next_dense(ce_op *op, const ce_batch **out, ce_error *err) {
+    return pull(op, PACKED_AND_DENSE, out, err);
+}
 
 ce_status ce_op_prune(ce_op *op, const bool *used, ce_error *err) {
     op->pruned = true;

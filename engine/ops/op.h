@@ -33,6 +33,7 @@ struct ce_op {
     ce_arena scratch; /* Reset before each call of `next`. One that loops over its input resets it as it goes. */
     ce_schema schema;
     ce_metrics metrics; /* Rows, time and memory are kept for it. */
+    ce_batch lent;
     ce_op *sibling;
     size_t unspillable_bytes; /* What it still held after it last spilled. */
     ce_error *put_off;        /* What its next call fails with. */
@@ -43,7 +44,10 @@ struct ce_op {
 CE_CHECKED void *ce_op_new(ce_pipeline *pipeline, const ce_op_class *kind, size_t size, ce_schema schema,
                            ce_error *err);
 
+/* Nested columns come packed, whichever way the operator made them. */
 CE_CHECKED ce_status ce_op_next(ce_op *op, const ce_batch **out, ce_error *err);
+/* As ce_op_next, but nested columns may be open. */
+CE_CHECKED ce_status ce_op_next_open(ce_op *op, const ce_batch **out, ce_error *err);
 /* As ce_op_next, but without a selection. */
 CE_CHECKED ce_status ce_op_next_dense(ce_op *op, const ce_batch **out, ce_error *err);
 CE_CHECKED ce_status ce_op_prune(ce_op *op, const bool *used, ce_error *err);

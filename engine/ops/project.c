@@ -14,11 +14,11 @@ typedef struct {
 
 static ce_status project_next(ce_op *op, const ce_batch **out, ce_error *err) {
     project_op *project = (project_op *)op;
-    CE_TRY(ce_op_next(project->input, out, err));
+    CE_TRY(ce_op_next_open(project->input, out, err));
     if (!*out) return CE_OK;
     ce_batch source = **out;
     if (project->computes &&
-        ce_exprs_eval(project->used_exprs, project->used_count, *out, &op->scratch, &source, err) != CE_OK) {
+        ce_exprs_eval_open(project->used_exprs, project->used_count, *out, &op->scratch, &source, err) != CE_OK) {
         if (source.rows == 0) return CE_FAILED;
         CE_TRY(ce_op_put_off(op, err));
     }

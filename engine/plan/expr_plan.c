@@ -21,6 +21,21 @@ static ce_status build_list(ce_builder *builder, const ce_json *object, const ch
     return CE_OK;
 }
 
+static ce_status build_otherwise(ce_builder *builder, const ce_json *json, ce_call_site *site, ce_error *err) {
+    ce_otherwise *otherwise;
+    int64_t id;
+    CE_ALLOC(otherwise, builder->pool, 1, err);
+    CE_TRY(ce_json_int(json, "bridge", 1, INT32_MAX, &id, err));
+    otherwise->bridge = (ce_bridge){.host = builder->pipeline->host,
+                                    .crossed_bytes = &builder->pipeline->bridged_bytes,
+                                    .id = (int)id,
+                                    .results = {1, site->type}};
+    site->otherwise = otherwise;
+    site->variant = (size_t)id;
+    return ce_build_indexes(builder, json, "operands", site->arg_count, &otherwise->operands,
+                            &otherwise->bridge.arg_count, err);
+}
+
 static ce_status build_call(ce_builder *builder, const ce_json *json, const ce_type *type, ce_schema input,
                             unsigned depth, ce_expr **out, ce_error *err) {
     static const char *const modes[] = {[CE_MODE_LEGACY] = "legacy", [CE_MODE_ANSI] = "ansi", [CE_MODE_TRY] = "try"};
@@ -32,6 +47,8 @@ static ce_status build_call(ce_builder *builder, const ce_json *json, const ce_t
     if (ce_json_field(json, "id")) CE_TRY(ce_json_int(json, "id", 0, INT32_MAX, &id, err));
     ce_call_site site = {.type = type, .mode = (ce_mode)mode, .id = (int)id};
     CE_TRY(build_list(builder, json, "args", input, depth + 1, &site.args, &site.arg_count, err));
+    const ce_json *otherwise = ce_json_field(json, "otherwise");
+    if (otherwise) CE_TRY(build_otherwise(builder, otherwise, &site, err));
     const ce_function *function;
     CE_TRY(ce_find_function(name, &site, &function, err));
     return ce_bind_call(builder->pool, function, &site, out, err);

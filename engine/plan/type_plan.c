@@ -13,9 +13,7 @@ static bool parse_decimal(const char *text, ce_type *out) {
     return strcmp(end, ")") == 0 && precision >= 1 && precision <= 38 && scale >= 0 && scale <= precision;
 }
 
-ce_status ce_build_type(ce_builder *builder, const ce_json *json, ce_type *out, ce_error *err) {
-    (void)builder;
-    if (!json_object_is_type(json, json_type_string)) return ce_bad_plan(err, "a type must be a string");
+static ce_status build_flat(const ce_json *json, ce_type *out, ce_error *err) {
     const char *text = json_object_get_string((ce_json *)json);
     if (parse_decimal(text, out)) return CE_OK;
     for (ce_kind kind = CE_NULL; !ce_is_nested(ce_type_of(kind)); kind++) {
@@ -23,6 +21,22 @@ ce_status ce_build_type(ce_builder *builder, const ce_json *json, ce_type *out, 
         if (kind != CE_DECIMAL && strcmp(text, ce_kind_name(kind)) == 0) return CE_OK;
     }
     return ce_bad_plan(err, "there is no type \"%s\"", text);
+}
+
+/* The JSON parser bounds the depth. */
+ce_status ce_build_type(ce_builder *builder, const ce_json *json, ce_type *out, ce_error *err) {
+    if (json_object_is_type(json, json_type_string)) return build_flat(json, out, err);
+    for (ce_kind kind = CE_ARRAY; kind <= CE_STRUCT; kind++) {
+        if (!ce_json_field(json, ce_kind_name(kind))) continue;
+        ce_schema children;
+        CE_TRY(ce_build_schema(builder, json, ce_kind_name(kind), &children, err));
+        if (kind == CE_STRUCT ? children.count > UINT16_MAX : children.count != (kind == CE_MAP ? 2 : 1)) {
+            return ce_bad_plan(err, "a type \"%s\" cannot have %zu children", ce_kind_name(kind), children.count);
+        }
+        *out = (ce_type){.kind = kind, .child_count = (uint16_t)children.count, .children = children.types};
+        return CE_OK;
+    }
+    return ce_bad_plan(err, "a type must be a string, or an object that names an array, a map or a struct");
 }
 
 ce_status ce_build_schema(ce_builder *builder, const ce_json *object, const char *name, ce_schema *out, ce_error *err) {

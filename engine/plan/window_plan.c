@@ -48,7 +48,7 @@ static ce_status build_call(ce_builder *builder, const ce_json *json, ce_schema 
     int64_t nth = 1;
     CE_TRY(ce_json_choice(json, "function", call_names, CE_COUNT(call_names), &kind, err));
     CE_TRY(ce_build_exprs(builder, json, "args", input, &args, &arg_count, err));
-    if (arg_count != 1 || ce_is_nested(args[0]->type) || ce_json_flag(json, "merge") || ce_json_field(json, "filter")) {
+    if (arg_count != 1 || ce_json_flag(json, "merge") || ce_json_field(json, "filter")) {
         return ce_bad_plan(err, "in a window, %s takes one plain argument and no filter", call_names[kind]);
     }
     if (ce_json_field(json, "nth")) CE_TRY(ce_json_int(json, "nth", 1, INT32_MAX, &nth, err));

@@ -1,7 +1,7 @@
 #include "vector/key_hash.h"
 
-#include "vector/big_integer.h"
 #include "vector/murmur3.h"
+#include "vector/packed.h"
 
 CE_INLINE void combine_numbers(unsigned width, const ce_vector *key, size_t rows, uint64_t *restrict hashes) {
     const void *values = key->values;
@@ -79,15 +79,40 @@ CE_INLINE ce_status murmur3_as(ce_kind kind, const ce_vector *column, size_t row
     return CE_OK;
 }
 
-static ce_status murmur3_column(const ce_vector *key, size_t rows, ce_arena *arena, uint32_t *hashes, ce_error *err) {
-    const ce_type *type = key->type;
-    const unsigned width = ce_type_width(type);
-    if (ce_is_bytes(type)) return murmur3_as(CE_STRING, key, rows, arena, hashes, err);
-    if (type->kind == CE_FLOAT) return murmur3_as(CE_FLOAT, key, rows, arena, hashes, err);
-    if (type->kind == CE_DOUBLE) return murmur3_as(CE_DOUBLE, key, rows, arena, hashes, err);
-    if (width == 16) return murmur3_as(CE_DECIMAL, key, rows, arena, hashes, err);
-    if (width == 8 || type->kind == CE_DECIMAL) return murmur3_as(CE_LONG, key, rows, arena, hashes, err);
-    return murmur3_as(CE_INT, key, rows, arena, hashes, err);
+static ce_kind hashed_as(const ce_type *type) {
+    if (ce_is_bytes(type)) return CE_STRING;
+    if (ce_is_floating(type) || ce_is_wide_decimal(type)) return type->kind;
+    return ce_type_width(type) == 8 || type->kind == CE_DECIMAL ? CE_LONG : CE_INT;
+}
+
+static uint64_t murmur3_leaf(const ce_vector *leaf, uint64_t seed) {
+    const ce_kind kind = hashed_as(leaf->type);
+    if (kind != CE_INT && kind != CE_LONG) return murmur3_value(kind, leaf->values, 0, (uint32_t)seed);
+    const uint64_t value = (uint64_t)ce_integer_at(leaf->values, leaf->width, 0);
+    return kind == CE_INT ? ce_murmur3_int((uint32_t)value, (uint32_t)seed) : ce_murmur3_long(value, (uint32_t)seed);
+}
+
+static ce_status murmur3_nested(const ce_vector *column, size_t rows, ce_arena *arena, uint32_t *hashes,
+                                ce_error *err) {
+    ce_vector key;
+    CE_TRY(ce_vector_flatten(column, rows, arena, &key, err));
+    for (size_t i = 0; i < rows; i++) {
+        if (!ce_valid(key.validity, i)) continue;
+        hashes[i] = (uint32_t)ce_packed_hash(key.type, (const ce_string *)key.values + i, murmur3_leaf, hashes[i]);
+    }
+    return CE_OK;
+}
+
+ce_status ce_murmur3_column(const ce_vector *key, size_t rows, ce_arena *arena, uint32_t *hashes, ce_error *err) {
+    if (ce_is_nested(key->type)) return murmur3_nested(key, rows, arena, hashes, err);
+    switch (hashed_as(key->type)) {
+    case CE_INT: return murmur3_as(CE_INT, key, rows, arena, hashes, err);
+    case CE_LONG: return murmur3_as(CE_LONG, key, rows, arena, hashes, err);
+    case CE_FLOAT: return murmur3_as(CE_FLOAT, key, rows, arena, hashes, err);
+    case CE_DOUBLE: return murmur3_as(CE_DOUBLE, key, rows, arena, hashes, err);
+    case CE_DECIMAL: return murmur3_as(CE_DECIMAL, key, rows, arena, hashes, err);
+    default: return murmur3_as(CE_STRING, key, rows, arena, hashes, err);
+    }
 }
 
 ce_status ce_spark_partitions(const ce_batch *keys, uint32_t partition_count, ce_arena *arena, uint32_t *partitions,
@@ -95,7 +120,7 @@ ce_status ce_spark_partitions(const ce_batch *keys, uint32_t partition_count, ce
     const size_t rows = keys->rows;
     for (size_t i = 0; i < rows; i++) partitions[i] = 42;
     for (size_t c = 0; c < keys->column_count; c++) {
-        CE_TRY(murmur3_column(&keys->columns[c], rows, arena, partitions, err));
+        CE_TRY(ce_murmur3_column(&keys->columns[c], rows, arena, partitions, err));
     }
     /* Division does not vectorise. The estimated quotient is at most one off, which the two corrections repair. */
     const int32_t count = (int32_t)partition_count;

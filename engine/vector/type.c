@@ -19,9 +19,9 @@ static const struct {
     [CE_DOUBLE] = {{.kind = CE_DOUBLE}, "double", 8},
     [CE_STRING] = {{.kind = CE_STRING}, "string", 16},
     [CE_BINARY] = {{.kind = CE_BINARY}, "binary", 16},
-    [CE_ARRAY] = {{.kind = CE_ARRAY}, "array", 8},
-    [CE_MAP] = {{.kind = CE_MAP}, "map", 8},
-    [CE_STRUCT] = {{.kind = CE_STRUCT}, "struct", 0},
+    [CE_ARRAY] = {{.kind = CE_ARRAY}, "array", 16},
+    [CE_MAP] = {{.kind = CE_MAP}, "map", 16},
+    [CE_STRUCT] = {{.kind = CE_STRUCT}, "struct", 16},
 };
 
 const ce_type *ce_type_of(ce_kind kind) { return &kinds[kind].type; }
@@ -31,4 +31,11 @@ const char *ce_kind_name(ce_kind kind) { return kinds[kind].name; }
 unsigned ce_type_width(const ce_type *type) {
     if (type->kind == CE_DECIMAL && type->precision <= 18) return type->precision <= 9 ? 4 : 8;
     return kinds[type->kind].width;
+}
+
+bool ce_types_equal(const ce_type *a, const ce_type *b) {
+    bool equal =
+        a->kind == b->kind && a->precision == b->precision && a->scale == b->scale && a->child_count == b->child_count;
+    for (size_t i = 0; equal && i < a->child_count; i++) equal = ce_types_equal(&a->children[i], &b->children[i]);
+    return equal;
 }

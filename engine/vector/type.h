@@ -17,9 +17,9 @@ typedef enum {
     CE_DOUBLE,
     CE_STRING, /* ce_string: bytes, which need not be valid UTF-8. */
     CE_BINARY, /* ce_string. */
-    CE_ARRAY,  /* ce_span into one child. */
-    CE_MAP,    /* ce_span into two children: keys and values. */
-    CE_STRUCT, /* No values of its own; a child for each field. */
+    CE_ARRAY,  /* One child. Nested types are ce_string too, unless their vector is open (vector/nested.h). */
+    CE_MAP,    /* Two children: keys and values. */
+    CE_STRUCT, /* A child for each field. */
 } ce_kind;
 
 typedef struct ce_type ce_type;
@@ -45,7 +45,11 @@ const char *ce_kind_name(ce_kind kind);
 /* Whether values are signed integers, ordered and compared as such. */
 CE_INLINE bool ce_is_integer(const ce_type *type) { return type->kind <= CE_DECIMAL; }
 CE_INLINE bool ce_is_floating(const ce_type *type) { return type->kind == CE_FLOAT || type->kind == CE_DOUBLE; }
-CE_INLINE bool ce_is_bytes(const ce_type *type) { return type->kind == CE_STRING || type->kind == CE_BINARY; }
+/* Whether values are ce_string, as packed arrays, maps and structs also are. */
+CE_INLINE bool ce_is_bytes(const ce_type *type) { return type->kind >= CE_STRING; }
 CE_INLINE bool ce_is_nested(const ce_type *type) { return type->kind >= CE_ARRAY; }
+bool ce_types_equal(const ce_type *a, const ce_type *b);
 /* Whether values of one type can be compared or mixed with those of the other as they are. */
-CE_INLINE bool ce_types_match(const ce_type *a, const ce_type *b) { return a->kind == b->kind && a->scale == b->scale; }
+CE_INLINE bool ce_types_match(const ce_type *a, const ce_type *b) {
+    return ce_is_nested(a) ? ce_types_equal(a, b) : a->kind == b->kind && a->scale == b->scale;
+}

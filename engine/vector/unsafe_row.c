@@ -1,10 +1,9 @@
 #include "vector/unsafe_row.h"
 
-#include "vector/big_integer.h"
+#include "vector/nested.h"
+#include "vector/packed.h"
 
 enum { WORD = 8, WIDE_DECIMAL_BYTES = 16 };
-
-static bool is_wide_decimal(const ce_type *type) { return type->kind == CE_DECIMAL && ce_type_width(type) == 16; }
 
 static size_t field_offset(size_t column_count, size_t column) { return (ce_words(column_count) + column) * WORD; }
 
@@ -12,7 +11,7 @@ static size_t field_offset(size_t column_count, size_t column) { return (ce_word
 static size_t least_row_bytes(const ce_batch *batch) {
     size_t bytes = field_offset(batch->column_count, batch->column_count);
     for (size_t c = 0; c < batch->column_count; c++) {
-        if (is_wide_decimal(batch->columns[c].type)) bytes += WIDE_DECIMAL_BYTES;
+        if (ce_is_wide_decimal(batch->columns[c].type)) bytes += WIDE_DECIMAL_BYTES;
     }
     return bytes;
 }
@@ -81,7 +80,7 @@ static ce_status write_column(const ce_batch *batch, size_t c, ce_arena *arena, 
     }
     if (ce_is_bytes(type)) {
         write_strings(&column, offset, out);
-    } else if (is_wide_decimal(type)) {
+    } else if (ce_is_wide_decimal(type)) {
         write_wide_decimals(&column, offset, out);
     } else {
         CE_BY_WIDTH(column.width, write_numbers, &column, offset, out);
@@ -90,6 +89,9 @@ static ce_status write_column(const ce_batch *batch, size_t c, ce_arena *arena, 
 }
 
 ce_status ce_unsafe_rows_write(const ce_batch *batch, ce_arena *arena, ce_chunk *out, ce_error *err) {
+    ce_batch packed;
+    CE_TRY(ce_batch_pack(batch, arena, &packed, err));
+    batch = &packed;
     row_cursors cursors = {.count = batch->rows};
     CE_SCRATCH(cursors.rows, arena, batch->rows, err);
     CE_SCRATCH(cursors.filled_bytes, arena, batch->rows, err);
@@ -102,9 +104,7 @@ ce_status ce_unsafe_rows_write(const ce_batch *batch, ce_arena *arena, ce_chunk 
     }
     size_t total_bytes = 0;
     for (size_t i = 0; i < batch->rows; i++) total_bytes += WORD + sizes[i];
-    if (total_bytes > INT32_MAX) {
-        return ce_fail(err, CE_ERROR_OUT_OF_MEMORY, "message", "a batch of rows is larger than 2 GB", NULL);
-    }
+    CE_TRY(ce_check_batch_bytes(total_bytes, err));
     uint8_t *at;
     CE_SCRATCH(at, arena, total_bytes, err);
     memset(at, 0, total_bytes); /* Spark compares and hashes rows by their bytes, padding included. */

@@ -1,5 +1,7 @@
 #include "vector/vector.h"
 
+#include "vector/nested.h"
+
 #include <stdalign.h>
 #include <stdatomic.h>
 
@@ -43,10 +45,26 @@ CE_INLINE void gather_bits(const uint64_t *bits, const void *rows, unsigned row_
     }
 }
 
+static ce_status gather_fields(ce_vector *open, const void *rows, unsigned row_width, size_t count, ce_arena *arena,
+                               ce_error *err) {
+    ce_vector *fields;
+    CE_SCRATCH(fields, arena, open->type->child_count, err);
+    for (size_t c = 0; c < open->type->child_count; c++) {
+        CE_TRY(row_width == 2 ? ce_vector_select(&open->children[c], rows, count, arena, &fields[c], err)
+                              : ce_vector_gather(&open->children[c], rows, count, arena, &fields[c], err));
+    }
+    open->children = fields;
+    return CE_OK;
+}
+
+static bool has_fields(const ce_vector *vector) { return ce_is_open(vector) && vector->type->kind == CE_STRUCT; }
+
 CE_INLINE ce_status gather(const ce_vector *vector, const void *rows, unsigned row_width, size_t count, ce_arena *arena,
                            ce_vector *out, ce_error *err) {
     ce_vector result = *vector;
-    if (vector->encoding != CE_CONSTANT) {
+    if (has_fields(vector)) {
+        CE_TRY(gather_fields(&result, rows, row_width, count, arena, err));
+    } else if (vector->encoding != CE_CONSTANT) {
         const bool coded = vector->encoding == CE_DICTIONARY;
         const unsigned width = coded ? sizeof *vector->codes : vector->width;
         uint8_t *gathered;
@@ -57,12 +75,12 @@ CE_INLINE ce_status gather(const ce_vector *vector, const void *rows, unsigned r
         } else {
             result.values = gathered;
         }
-        if (vector->validity) {
-            uint64_t *validity;
-            CE_SCRATCH(validity, arena, ce_words(count), err);
-            gather_bits(vector->validity, rows, row_width, count, validity);
-            result.validity = validity;
-        }
+    }
+    if (vector->validity && vector->encoding != CE_CONSTANT) {
+        uint64_t *validity;
+        CE_SCRATCH(validity, arena, ce_words(count), err);
+        gather_bits(vector->validity, rows, row_width, count, validity);
+        result.validity = validity;
     }
     *out = result;
     return CE_OK;
@@ -82,8 +100,15 @@ ce_status ce_vector_slice(const ce_vector *vector, size_t start, size_t count, c
                           ce_error *err) {
     *out = *vector;
     if (out->encoding == CE_CONSTANT) return CE_OK;
-    if (out->encoding == CE_FLAT) out->values = (const uint8_t *)out->values + start * out->width;
-    if (out->encoding == CE_DICTIONARY) out->codes += start;
+    if (has_fields(out)) {
+        ce_batch fields = {.column_count = out->type->child_count, .columns = out->children};
+        CE_TRY(ce_batch_slice(&fields, start, count, arena, &fields, err));
+        out->children = fields.columns;
+    } else if (out->encoding == CE_FLAT) {
+        out->values = (const uint8_t *)out->values + start * out->width;
+    } else {
+        out->codes += start;
+    }
     if (!out->validity) return CE_OK;
     out->validity += start / 64;
     const unsigned shift = start % 64;
@@ -129,20 +154,23 @@ void ce_vector_write(const ce_vector *vector, size_t rows, unsigned width, void 
     }
 }
 
+ce_status ce_vector_validity(const ce_vector *vector, size_t rows, ce_arena *arena, const uint64_t **out,
+                             ce_error *err) {
+    *out = vector->encoding == CE_CONSTANT ? NULL : vector->validity;
+    if (vector->encoding != CE_CONSTANT || ce_valid(vector->validity, 0)) return CE_OK;
+    uint64_t *all_null;
+    CE_SCRATCH(all_null, arena, ce_words(rows), err);
+    *out = memset(all_null, 0, ce_words(rows) * sizeof *all_null);
+    return CE_OK;
+}
+
 static ce_status flat_copy(const ce_vector *vector, size_t rows, unsigned width, ce_arena *arena, ce_vector *out,
                            ce_error *err) {
     uint8_t *values;
     CE_SCRATCH(values, arena, rows * width, err);
     ce_vector_write(vector, rows, width, values);
-    const uint64_t *validity = vector->validity;
-    if (vector->encoding == CE_CONSTANT) {
-        uint64_t *all_null = NULL;
-        if (!ce_valid(validity, 0)) {
-            CE_SCRATCH(all_null, arena, ce_words(rows), err);
-            memset(all_null, 0, ce_words(rows) * sizeof *all_null);
-        }
-        validity = all_null;
-    }
+    const uint64_t *validity;
+    CE_TRY(ce_vector_validity(vector, rows, arena, &validity, err));
     *out = flat_like(vector, values, validity);
     out->width = (uint8_t)width;
     return CE_OK;
@@ -150,6 +178,7 @@ static ce_status flat_copy(const ce_vector *vector, size_t rows, unsigned width,
 
 ce_status ce_vector_resize(const ce_vector *vector, size_t rows, unsigned width, ce_arena *arena, ce_vector *out,
                            ce_error *err) {
+    if (ce_is_open(vector)) return ce_vector_pack(vector, rows, arena, out, err);
     if (vector->encoding == CE_FLAT && vector->width == width) {
         *out = *vector;
         return CE_OK;
@@ -162,6 +191,11 @@ ce_status ce_vector_resize(const ce_vector *vector, size_t rows, unsigned width,
 
 ce_status ce_vector_flatten(const ce_vector *vector, size_t rows, ce_arena *arena, ce_vector *out, ce_error *err) {
     return ce_vector_resize(vector, rows, vector->width, arena, out, err);
+}
+
+ce_status ce_check_batch_bytes(size_t bytes, ce_error *err) {
+    if (bytes <= INT32_MAX) return CE_OK;
+    return ce_fail(err, CE_ERROR_OUT_OF_MEMORY, "message", "a batch of rows is larger than 2 GB", NULL);
 }
 
 ce_status ce_strings_own(ce_string *strings, const uint64_t *validity, size_t count, ce_arena *arena, ce_error *err) {
@@ -183,10 +217,7 @@ ce_status ce_strings_own(ce_string *strings, const uint64_t *validity, size_t co
 }
 
 ce_status ce_vector_own_strings(const ce_vector *vector, size_t rows, ce_arena *arena, ce_vector *out, ce_error *err) {
-    if (!ce_is_bytes(vector->type)) {
-        *out = *vector;
-        return CE_OK;
-    }
+    if (!ce_is_bytes(vector->type) || ce_is_open(vector)) return ce_vector_pack(vector, rows, arena, out, err);
     CE_TRY(flat_copy(vector, rows, sizeof(ce_string), arena, out, err));
     return ce_strings_own((ce_string *)out->values, out->validity, rows, arena, err);
 }

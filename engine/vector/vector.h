@@ -31,7 +31,7 @@ struct ce_vector {
     const uint32_t *codes;
     uint32_t entry_count;      /* Of a dictionary: at least 1. It may hold repeats, and entries that no row uses. */
     uint64_t dictionary_id;    /* Equal ids mean equal entries, so that work done per entry can be kept. Never 0. */
-    const ce_vector *children; /* Nested types, which are never dictionaries. */
+    const ce_vector *children; /* Only of an open array, map or struct (vector/nested.h). */
 };
 
 typedef struct {
@@ -89,6 +89,8 @@ CE_INLINE void ce_integer_put(void *values, unsigned width, size_t i, ce_int128 
 
 /* Writes one value for each row to `out`. Only integers may change width, and the caller knows that they fit. */
 void ce_vector_write(const ce_vector *vector, size_t rows, unsigned width, void *out);
+/* Fails if one column or batch would take more than Spark's sizes can count. */
+CE_CHECKED ce_status ce_check_batch_bytes(size_t bytes, ce_error *err);
 /* Moves the bytes of long strings into `arena`, and empties those that are null. */
 CE_CHECKED ce_status ce_strings_own(ce_string *strings, const uint64_t *validity, size_t count, ce_arena *arena,
                                     ce_error *err);
@@ -96,6 +98,9 @@ CE_CHECKED ce_status ce_strings_own(ce_string *strings, const uint64_t *validity
 /* The functions below allocate from `arena`, share what they can with their input, and allow `out` to be the input.
  * Row counts may exceed CE_BATCH_ROWS. */
 
+/* A bit for each row, of a constant too. */
+CE_CHECKED ce_status ce_vector_validity(const ce_vector *vector, size_t rows, ce_arena *arena, const uint64_t **out,
+                                        ce_error *err);
 /* The listed rows, in the same encoding. */
 CE_CHECKED ce_status ce_vector_select(const ce_vector *vector, const uint16_t *rows, size_t count, ce_arena *arena,
                                       ce_vector *out, ce_error *err);

@@ -24,3 +24,9 @@ SELECT s, position, chars, substring(s, position, chars), substring(s, position)
 SELECT s, length(s), substring(s, 1, 2) IN ('ab', 'aé') FROM t;
 CREATE TABLE b USING parquet AS SELECT binary(s) b FROM t;
 SELECT b, length(b), concat(b, X'00FF', b) FROM b;
+
+-- case: letter case
+CREATE TABLE words USING parquet AS SELECT * FROM VALUES ('Az@[`{ and a longer tail'), (''), (NULL), ('straße İ ΑΣ') AS v(w);
+SELECT upper(w), lower(w) FROM words WHERE length(w) <> 11;
+-- declines: not ASCII
+SELECT upper(w), lower(upper(concat(w, 'x'))) FROM words WHERE upper(w) <> 'A';

@@ -107,7 +107,6 @@ static ce_status pick_emit(const ce_accumulator *base, size_t first_group, size_
 ce_status ce_pick_new(ce_pool *pool, ce_pick pick, const ce_type *type, bool ignore_nulls, ce_accumulator **out,
                       ce_error *err) {
     static const ce_accumulator_class pick_class = {pick_update, pick_merge, pick_emit};
-    if (ce_is_nested(type)) return ce_bad_plan(err, "cannot aggregate values of type %s", ce_kind_name(type->kind));
     const bool by_value = pick <= CE_PICK_MAX;
     picker *self;
     CE_ALLOC(self, pool, 1, err);

@@ -12,7 +12,8 @@ final case class SqlStatement(
     fallback: Option[String] = None,
     error: Option[String] = None,
     ansiError: Option[String] = None,
-    bridged: Option[String] = None) {
+    bridged: Option[String] = None,
+    declines: Boolean = false) {
   def isQuery: Boolean = text.matches("""(?is)(\(|(SELECT|WITH|VALUES|FROM|TABLE)\b).*""")
 }
 
@@ -32,7 +33,7 @@ final case class SqlCase(
 
 /** Reads the case format that docs/development.md describes. */
 object SqlFile {
-  private val Directive = """-- (case|set|matrix|fallback|bridged|error|ansi-error): *(.*\S) *""".r
+  private val Directive = """-- (case|set|matrix|fallback|bridged|declines|error|ansi-error): *(.*\S) *""".r
   private val Comment = """\s*(?:--.*)?""".r
   // Quoted text is skipped whole, so that a semicolon in it does not end the statement.
   private val Statement =
@@ -62,6 +63,7 @@ object SqlFile {
         case Directive("matrix", Setting(key, values)) => set(key, values.split(",").map(_.trim).toSeq)
         case Directive("fallback", reason) => next = next.copy(fallback = Some(reason))
         case Directive("bridged", call) => next = next.copy(bridged = Some(call))
+        case Directive("declines", _) => next = next.copy(declines = true)
         case Directive("error", condition) => next = next.copy(error = Some(condition))
         case Directive("ansi-error", condition) => next = next.copy(ansiError = Some(condition))
         case Directive(_, _) => malformed(place, "expected KEY = VALUE")

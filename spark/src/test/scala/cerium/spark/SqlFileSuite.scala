@@ -4,6 +4,9 @@ import java.nio.file.{Files, Path, Paths}
 
 import scala.util.Try
 
+import org.apache.spark.sql.cerium.NodeMetrics
+import org.apache.spark.sql.execution.SparkPlan
+
 import cerium.spark.compare.Outcome
 
 /** Turns SQL files into tests. Queries go to `check`; writes and DDL run once, on Spark. */
@@ -63,7 +66,7 @@ class SqlFileSuite extends SqlCases {
     val native = query.fallback.isEmpty && query.bridged.isEmpty
     declaredError(query) match {
       case Some(condition) => assertSameError(spark.sql(query.text), condition, native)
-      case None if native => assertSameAsSpark(query.text)
+      case None if native => assertDeclines(assertSameAsSpark(query.text), query.declines)
       case None => assertSameWithFallback(spark.sql(query.text))
     }
     lazy val explained = spark.sql(s"EXPLAIN ${query.text}").head().getString(0)
@@ -71,6 +74,11 @@ class SqlFileSuite extends SqlCases {
       query.bridged.toSeq.flatMap(call => Seq(s" bridges $call", query.fallback.getOrElse("No operator falls back")))
     for (text <- query.fallback ++ bridged if !explained.contains(text))
       fail(s"EXPLAIN does not show \"$text\":\n$explained")
+  }
+
+  private def assertDeclines(plan: SparkPlan, declared: Boolean): Unit = {
+    val values = operators(plan).flatMap(_.metrics.get(NodeMetrics.BridgedRows)).map(_.value).sum
+    if (declared != (values > 0)) fail(s"The engine left $values values to Spark's code")
   }
 }
 

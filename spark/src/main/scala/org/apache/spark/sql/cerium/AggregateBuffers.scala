@@ -20,12 +20,12 @@ final private[cerium] class AggregateBuffers(
 
   def compose: Either[Fallback, Seq[Expression]] = call.aggregateFunction match {
     case Count(children) => Right(count(countedValue(children), incoming))
-    case sum: Sum => Right(sumBuffer(sum))
-    case average: Average => averageBuffer(average)
+    case sum: Sum if Types.isBasic(sum.dataType) => Right(sumBuffer(sum))
+    case average: Average if Types.isBasic(average.dataType) => averageBuffer(average)
     case moments: CentralMomentAgg if moments.aggBufferAttributes.length == 3 =>
       Right(accumulate("moments", Seq.fill(3)(DoubleType), moments.children.head, incoming))
-    case Min(child) => Right(accumulate("min", Seq(child.dataType), child, incoming))
-    case Max(child) => Right(accumulate("max", Seq(child.dataType), child, incoming))
+    case Min(child) if isFlatAndOrdered(child) => Right(accumulate("min", Seq(child.dataType), child, incoming))
+    case Max(child) if isFlatAndOrdered(child) => Right(accumulate("max", Seq(child.dataType), child, incoming))
     case First(child, ignoreNulls) =>
       Fallback
         .when(
@@ -108,6 +108,8 @@ final private[cerium] class AggregateBuffers(
 
   private def pick(function: String, child: Expression, ignoreNulls: Boolean): Seq[Attribute] =
     accumulate(function, Seq(child.dataType, BooleanType), child, incoming, "ignore_nulls" -> JBool(ignoreNulls))
+
+  private def isFlatAndOrdered(e: Expression): Boolean = Types.isOrdered(e.dataType) && !Types.isNested(e.dataType)
 
   private def isDecimal(dataType: DataType): Boolean = dataType.isInstanceOf[DecimalType]
 }

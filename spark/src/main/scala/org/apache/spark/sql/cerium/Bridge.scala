@@ -1,5 +1,7 @@
 package org.apache.spark.sql.cerium
 
+import java.util.UUID
+
 import org.json4s.{JArray, JBool, JInt, JObject, JValue}
 
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
@@ -12,13 +14,20 @@ import org.apache.spark.sql.execution.SparkPlan
  *  @param sharesWork
  *   common subexpressions are computed first, and once. That may raise an error which plain evaluation would not, so it
  *   is done only where Spark does it too.
+ *  @param isStandIn
+ *   the engine has the one result natively, and asks only for the rows that it declines
  */
-final case class BridgedCall(results: Seq[Expression], arguments: Seq[Attribute], sharesWork: Boolean)
+final case class BridgedCall(
+    results: Seq[Expression],
+    arguments: Seq[Attribute],
+    sharesWork: Boolean,
+    isStandIn: Boolean = false)
 
 /** Hands to Spark the expressions that the engine lacks. A subtree goes whole, down to its columns, so that Spark alone
  *  decides which of its parts a row reaches. [[BridgeInput]] is the other end.
  */
 object Bridge {
+  private val OperandIds = new UUID(0, 0)
 
   def expression(e: Expression, input: Seq[Attribute], context: PlanContext): Either[Fallback, JValue] =
     together(Seq(e), input, context, sharesWork = false).map(_.head)
@@ -43,12 +52,23 @@ object Bridge {
     } yield JArray(all)
   }
 
+  /** Spark's version of the native call `e`, over those of the call's `args` that are its own operands. */
+  def otherwise(e: Expression, args: Seq[Expression], context: PlanContext): JValue = {
+    val operands = args.indices.filter(i => !args(i).isInstanceOf[Literal] && e.exists(_ eq args(i)))
+    // With ids that depend on nothing else, equal calls stay equal, and so are computed once.
+    val columns = operands.map(i => AttributeReference("operand", args(i).dataType)(ExprId(i, OperandIds)))
+    def detach(part: Expression): Expression =
+      columns.lift(operands.indexWhere(args(_) eq part)).getOrElse(part.mapChildren(detach))
+    val call = BridgedCall(Seq(e.mapChildren(detach)), columns, sharesWork = false, isStandIn = true)
+    JObject("bridge" -> JInt(context.bridge(call)), "operands" -> JArray(operands.toList.map(JInt(_))))
+  }
+
   /** What a native operator has Spark evaluate, for want of a version in C. */
   def partsOf(operator: SparkPlan): Seq[Expression] = {
     val parts = Seq.newBuilder[Expression]
     val recorder = new PlanContext.Checker {
       override def bridge(call: BridgedCall): Int = {
-        parts ++= call.results.flatMap(Expressions.lacking)
+        if (!call.isStandIn) parts ++= call.results.flatMap(Expressions.lacking)
         super.bridge(call)
       }
     }

@@ -8,6 +8,8 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCode}
 import org.apache.spark.sql.execution
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.DataType
 
@@ -44,6 +46,7 @@ final class BridgeInput private (call: BridgeInput.Bound, partition: Int) extend
       while (arguments.hasNext) {
         context.killTaskIfInterrupted() // A function may take seconds over each row.
         results.append(project(arguments.next()))
+        call.rows.foreach(_ += 1)
       }
     } catch { case thrown: Throwable => failure = Some(thrown) }
     results.size
@@ -57,20 +60,21 @@ final class BridgeInput private (call: BridgeInput.Bound, partition: Int) extend
 object BridgeInput {
 
   /** A call as tasks receive it. */
-  final private case class Bound(id: Int, results: Seq[Expression], argumentCount: Int, settings: Map[String, String])
+  final private case class Bound(id: Int, results: Seq[Expression], argumentCount: Int, settings: Map[String, String], rows: Option[SQLMetric])
 
   /** Gives each of `tasks` an instance of every call. Their subqueries must have finished. */
-  def addTo(tasks: RDD[NativeInput], calls: Seq[(BridgedCall, Int)], conf: SQLConf): RDD[NativeInput] =
+  def addTo(tasks: RDD[NativeInput], calls: Seq[(BridgedCall, Int)], operator: SparkPlan): RDD[NativeInput] =
     if (calls.isEmpty) tasks
     else {
-      val sharing = conf.getAllConfs
+      val sharing = operator.conf.getAllConfs
       val plain = sharing + (SQLConf.SUBEXPRESSION_ELIMINATION_ENABLED.key -> "false")
       val bound = calls.toList.map { case (call, id) =>
         Bound(
           id,
           call.results.toList.map(bind(_, call.arguments)),
           call.arguments.length,
-          if (call.sharesWork) sharing else plain)
+          if (call.sharesWork) sharing else plain,
+          operator.metrics.get(NodeMetrics.BridgedRows))
       }
       tasks.mapPartitionsWithIndexInternal((partition, own) => own ++ bound.map(new BridgeInput(_, partition)))
     }

@@ -48,7 +48,7 @@ final case class CeriumAggregateExec(
     for {
       buffers <- Fallback.traverse(aggregateExpressions)(buffer(_, accumulators))
       input <- context.input(child)
-      keyExprs <- Nodes.expressions(groupingExpressions, inputAttributes, context)
+      keyExprs <- Nodes.keys(groupingExpressions, inputAttributes, context)
       calls <- accumulators.translate(inputAttributes, context)
       fields = Seq("input" -> input, "keys" -> keyExprs, "accumulators" -> calls, "may_flush" -> JBool(mayFlush))
       result <- results(context.node("aggregate", fields: _*), keys, accumulators.columns, buffers, context)

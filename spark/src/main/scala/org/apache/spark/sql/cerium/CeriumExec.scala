@@ -6,7 +6,7 @@ import org.json4s.JValue
 
 import org.apache.spark.rdd.{RDD, ZippedPartitionsRDD2}
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.cerium.NodeMetrics.{BytesRead, PeakMemory, Rows, SpillSize, Time}
+import org.apache.spark.sql.cerium.NodeMetrics.{BridgedRows, BytesRead, PeakMemory, Rows, SpillSize, Time}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
 
@@ -32,7 +32,7 @@ trait CeriumExec extends SparkPlan {
 
   @transient override lazy val metrics: Map[String, SQLMetric] = {
     val memory = if (holdsRows) Seq(PeakMemory, SpillSize) else Nil
-    val names = Seq(Rows, Time) ++ memory ++ Option.when(children.isEmpty)(BytesRead)
+    val names = Seq(Rows, Time, BridgedRows) ++ memory ++ Option.when(children.isEmpty)(BytesRead)
     NodeMetrics.create(sparkContext, names: _*) ++ ownMetrics
   }
 

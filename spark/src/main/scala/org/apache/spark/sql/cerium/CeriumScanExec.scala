@@ -122,6 +122,7 @@ object CeriumScanExec extends PredicateHelper {
       _ <- Fallback.when(relation.fileFormat.getClass != classOf[ParquetFileFormat], "the files are not plain Parquet")
       _ <- Fallback.when(readsMetadata, "_metadata columns are not supported")
       _ <- Types.schema(scan.output)
+      _ <- scan.output.map(_.dataType).find(!Types.isBasic(_)).map(odd => Fallback(s"type ${odd.sql} is not supported")).toLeft(())
       _ <- Fallback.when(
         scan.getTagValue(LateEvaluation.PruningShowsTag).isDefined,
         "a non-deterministic filter depends on which rows Spark's scan skips")

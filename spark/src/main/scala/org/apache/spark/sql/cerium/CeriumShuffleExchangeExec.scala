@@ -52,7 +52,7 @@ final case class CeriumShuffleExchangeExec(
       count -> JObject("kind" -> JString(name) :: "count" -> JInt(count) :: fields.toList)
     outputPartitioning match {
       case HashPartitioning(keys, count) =>
-        Nodes.expressions(keys, output, builder).map(k => kind("hash", count, "keys" -> k))
+        Nodes.keys(keys, output, builder).map(k => kind("hash", count, "keys" -> k))
       case RoundRobinPartitioning(count) => Right(kind("round_robin", count))
       case range: RangePartitioning =>
         val bounds = RangeBounds.choose(this, range)
@@ -98,7 +98,7 @@ object CeriumShuffleExchangeExec {
 
   def checkKeys(partitioning: Partitioning, input: Seq[Attribute], context: PlanContext): Either[Fallback, JValue] =
     partitioning match {
-      case hash: HashPartitioning => Nodes.expressions(hash.expressions, input, context)
+      case hash: HashPartitioning => Nodes.keys(hash.expressions, input, context)
       case range: RangePartitioning => Nodes.sortKeys(range.ordering, input, context)
       case SinglePartition | _: RoundRobinPartitioning => Right(JNothing)
       case other => Left(Fallback(s"${other.getClass.getSimpleName} is not supported"))

@@ -4,6 +4,7 @@ import org.json4s.{JArray, JField, JLong, JObject, JString, JValue}
 
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
 import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
+import org.apache.spark.sql.cerium.scalar.Functions
 import org.apache.spark.sql.execution
 
 /** Catalyst's expressions as plans spell them. [[Functions]] lists the calls, and [[Bridge]] takes the rest. */
@@ -25,11 +26,12 @@ object Expressions {
       case _ if isParameter(e) => typed(e)(List("param" -> JLong(context.parameter(e))))
       case _ if depth + 1 >= MaxDepth => Left(Fallback(s"an expression is nested more than $MaxDepth deep"))
       case _ =>
-        nativeCall(e).fold(Bridge.expression(e, input, context)) { call =>
+        Functions.callFor(e).fold(Bridge.expression(e, input, context)) { call =>
           for {
             args <- Fallback.traverse(call.args)(walk(_, depth + 1))
             operands <- if (call.checksSum) checkSum(e, call.args.head, args) else Right(args)
-            json <- typed(e)(callFields(e, call.name, call.mode, operands))
+            otherwise = Option.when(call.declines)("otherwise" -> Bridge.otherwise(e, call.args, context))
+            json <- typed(e)(callFields(e, call.name, call.mode, operands) ++ otherwise)
           } yield json
         }
     }
@@ -51,7 +53,7 @@ object Expressions {
   def canFail(e: Expression): Boolean = e match {
     case Transparent(child) => canFail(child)
     case _ if isOperand(e) => false
-    case _ => nativeCall(e).forall(call => call.raises || call.args.exists(canFail))
+    case _ => Functions.callFor(e).forall(call => call.raises || call.args.exists(canFail))
   }
 
   /** The calls in `e` that the engine has no version of, outermost first. */
@@ -59,7 +61,7 @@ object Expressions {
     case Transparent(child) => lacking(child)
     case lambda: LambdaFunction => lacking(lambda.function)
     case _ if isOperand(e) || e.isInstanceOf[NamedLambdaVariable] => Nil
-    case _ => Option.when(nativeCall(e).isEmpty)(e) ++: e.children.flatMap(lacking)
+    case _ => Option.when(Functions.callFor(e).isEmpty)(e) ++: e.children.flatMap(lacking)
   }
 
   /** Whether a row's value may depend on the rows before it. That of a non-deterministic subquery does not. */
@@ -77,12 +79,10 @@ object Expressions {
     }
   }
 
-  private def nativeCall(e: Expression): Option[Call] = {
-    def isHeld(value: Expression) = Types.translate(value.dataType).isRight
-    Some(e).filter(isHeld).flatMap(Functions.callFor).filter(_.args.forall(isHeld))
-  }
+  /** Whether `e` has one value for a whole query. The engine sees it as a literal. */
+  def isConstant(e: Expression): Boolean = e.isInstanceOf[Literal] || isParameter(e)
 
-  private def isOperand(e: Expression): Boolean = e.isInstanceOf[Attribute] || e.isInstanceOf[Literal] || isParameter(e)
+  private def isOperand(e: Expression): Boolean = e.isInstanceOf[Attribute] || isConstant(e)
 
   /** Nodes that only tell the planner something about their child. */
   private object Transparent {

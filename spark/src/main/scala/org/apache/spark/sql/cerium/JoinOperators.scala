@@ -40,8 +40,8 @@ trait CeriumJoinExec extends CeriumExec with BaseJoinExec {
     name <- typeName
     leftInput <- input(BuildLeft, context)
     rightInput <- input(BuildRight, context)
-    leftExprs <- Nodes.expressions(engineKeys(leftKeys), left.output, context)
-    rightExprs <- Nodes.expressions(engineKeys(rightKeys), right.output, context)
+    leftExprs <- Nodes.keys(engineKeys(leftKeys), left.output, context)
+    rightExprs <- Nodes.keys(engineKeys(rightKeys), right.output, context)
     test <- Fallback.traverse(condition.toSeq)(Expressions.translate(_, left.output ++ right.output, context))
   } yield context.node(
     "join",

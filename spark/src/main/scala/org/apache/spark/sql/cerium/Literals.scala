@@ -5,6 +5,8 @@ import java.util.HexFormat
 
 import org.json4s.{JBool, JLong, JNull, JObject, JString, JValue}
 
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{InterpretedUnsafeProjection, Literal}
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
@@ -23,8 +25,11 @@ object Literals {
     case (text: UTF8String, _) if text.getBytes.forall(_ >= ' ') => JString(text.toString) // ASCII: bytes are signed.
     case (text: UTF8String, _) => hex(HexFormat.of.formatHex(text.getBytes))
     case (bytes: Array[Byte], _) => hex(HexFormat.of.formatHex(bytes))
-    case _ => throw new IllegalArgumentException(s"A ${value.getClass.getName} is not a value of type ${dataType.sql}")
+    case _ => hex(HexFormat.of.formatHex(bytesInRow(value, dataType)))
   }
+
+  private def bytesInRow(value: Any, dataType: DataType): Array[Byte] =
+    InterpretedUnsafeProjection.createProjection(Seq(Literal(value, dataType)))(InternalRow.empty).getBinary(0)
 
   private def hex(digits: String): JValue = JObject("hex" -> JString(digits))
 }

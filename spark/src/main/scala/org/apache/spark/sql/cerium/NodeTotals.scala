@@ -29,6 +29,9 @@ object NodeMetrics {
   val SpillSize = "spillSize"
   val DataSize = "dataSize"
 
+  /** Counted by the bridge itself. */
+  val BridgedRows = "bridgedRows"
+
   /** Those that add up over all of an operator's nodes, where its rows are those of the topmost alone. */
   val Costs: Seq[String] = Seq(Time, BytesRead, PeakMemory, SpillSize)
 
@@ -39,6 +42,7 @@ object NodeMetrics {
       case BytesRead => SQLMetrics.createSizeMetric(context, "bytes read")
       case PeakMemory => SQLMetrics.createSizeMetric(context, "peak memory")
       case SpillSize => SQLMetrics.createSizeMetric(context, "spill size")
+      case BridgedRows => SQLMetrics.createMetric(context, "values computed by Spark's code")
       case DataSize => SQLMetrics.createSizeMetric(context, "data size")
     })
   }.toMap

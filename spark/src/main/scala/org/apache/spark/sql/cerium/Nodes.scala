@@ -3,23 +3,35 @@ package org.apache.spark.sql.cerium
 import org.json4s._
 
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Descending, Expression, NullsFirst, SortOrder}
+import org.apache.spark.sql.cerium.scalar.OrderKey
+import org.apache.spark.sql.types.DataType
 
 /** The pieces of plans that several operators write. An optional field is `JNothing` where it is absent. */
 object Nodes {
   def expressions(all: Seq[Expression], columns: Seq[Attribute], context: PlanContext): Either[Fallback, JValue] =
     Fallback.traverse(all)(Expressions.translate(_, columns, context)).map(JArray(_))
 
-  def sortKeys(order: Seq[SortOrder], columns: Seq[Attribute], context: PlanContext): Either[Fallback, JValue] =
-    Fallback
-      .traverse(order) { key =>
-        Expressions.translate(key.child, columns, context).map { expression =>
-          JObject(
-            "expr" -> expression,
-            "descending" -> JBool(key.direction == Descending),
-            "nulls_first" -> JBool(key.nullOrdering == NullsFirst))
-        }
+  /** Expressions that rows are grouped, joined or partitioned by. */
+  def keys(all: Seq[Expression], columns: Seq[Attribute], context: PlanContext): Either[Fallback, JValue] =
+    checkKeys(all, Types.isHashed).flatMap(_ => expressions(all, columns, context))
+
+  def sortKeys(order: Seq[SortOrder], columns: Seq[Attribute], context: PlanContext): Either[Fallback, JValue] = for {
+    _ <- checkKeys(order, Types.isOrdered)
+    keys <- Fallback.traverse(order) { key =>
+      Expressions.translate(comparable(key.child), columns, context).map { expression =>
+        JObject(
+          "expr" -> expression,
+          "descending" -> JBool(key.direction == Descending),
+          "nulls_first" -> JBool(key.nullOrdering == NullsFirst))
       }
-      .map(JArray(_))
+    }
+  } yield JArray(keys)
+
+  /** A flat value that orders as `key` does. */
+  def comparable(key: Expression): Expression = if (Types.isNested(key.dataType)) OrderKey(key) else key
+
+  private def checkKeys(keys: Seq[Expression], isKnown: DataType => Boolean): Either[Fallback, Unit] =
+    keys.map(_.dataType).find(!isKnown(_)).map(odd => Fallback(s"keys of type ${odd.sql} are not supported")).toLeft(())
 
   def project(
       input: JValue,

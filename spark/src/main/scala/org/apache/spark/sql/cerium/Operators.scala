@@ -1,6 +1,6 @@
 package org.apache.spark.sql.cerium
 
-import org.apache.spark.sql.catalyst.expressions.{Alias, CreateNamedStruct, SortOrder}
+import org.apache.spark.sql.catalyst.expressions.{Alias, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, AdaptiveSparkPlanExec, QueryStageExec}
@@ -73,8 +73,6 @@ object Operators {
     case _: AdaptiveSparkPlanExec | _: QueryStageExec | _: AQEShuffleReadExec | _: ReusedExchangeExec => true
     case _: ExecutedCommandExec | _: DataWritingCommandExec | _: WriteFilesExec | _: V2CommandExec => true
     case _: DeserializeToObjectExec => true
-    // The one row in which Spark packs the results of the scalar subqueries that it has merged.
-    case ProjectExec(Seq(Alias(_: CreateNamedStruct, "mergedValue")), _) => true
     case _ => isLocalRelation(plan)
   }
 

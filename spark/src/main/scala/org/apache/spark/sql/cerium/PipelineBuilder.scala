@@ -113,7 +113,7 @@ final class PipelineBuilder(top: SparkPlan) extends PlanContext {
       sharedInputs.toList,
       links.toArray,
       Utils.serialize(shipped),
-      BridgeInput.addTo(tasks, bridged, top.conf)
+      BridgeInput.addTo(tasks, bridged, top)
     )
     top.conf.getConf(Settings.DumpFolder).foreach(QueryDump.add(_, pipeline, plan, columns))
     pipeline
@@ -127,7 +127,7 @@ final class PipelineBuilder(top: SparkPlan) extends PlanContext {
     onBehalfOf(operator)(operator.translate(this)).map { json =>
       val id = PipelineBuilder.idOf(json)
       link(id, operator.metrics, Seq(NodeMetrics.Rows))
-      inputs = siblings :+ BridgeInput.addTo(operator.combineInputs(id, inputs), bridged, top.conf)
+      inputs = siblings :+ BridgeInput.addTo(operator.combineInputs(id, inputs), bridged, operator)
       bridged = parentsCalls
       json
     }

@@ -6,7 +6,7 @@ import org.json4s.{JArray, JInt, JValue}
 
 import org.apache.spark.RangePartitioner
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{AttributeReference, BoundReference, RowOrdering}
+import org.apache.spark.sql.catalyst.expressions.{AttributeReference, BoundReference, Expression, RowOrdering}
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning
 import org.apache.spark.sql.execution.adaptive.QueryStageExec
 import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS
@@ -24,7 +24,7 @@ object RangeBounds {
     else {
       val candidates = sample(exchange, range)
       val byPosition = range.ordering.zipWithIndex.map { case (key, position) =>
-        key.copy(child = BoundReference(position, key.dataType, nullable = true), sameOrderExpressions = Nil)
+        key.copy(child = BoundReference(position, Nodes.comparable(key.child).dataType, nullable = true), sameOrderExpressions = Nil)
       }
       implicit val ordering: Ordering[InternalRow] = RowOrdering.create(byPosition, Nil)
       if (candidates.isEmpty) Array.empty
@@ -32,11 +32,13 @@ object RangeBounds {
     }
 
   def node(bounds: Array[InternalRow], range: RangePartitioning, builder: PipelineBuilder): Either[Fallback, JValue] = {
-    val types = range.ordering.map(_.dataType).toArray
+    val types = keysOf(range).map(_.dataType).toArray
     Fallback.traverse(types.toSeq)(Types.translate).map { schema =>
       builder.shared("rows", JArray(schema))(new RowInput(_, bounds.iterator, types))
     }
   }
+
+  private def keysOf(range: RangePartitioning): Seq[Expression] = range.ordering.map(key => Nodes.comparable(key.child))
 
   /** Sampling computes the whole stage an extra time. That is not worth it for a sort that AQE, having measured the
    *  stage's inputs, would be content to leave to one task.
@@ -52,11 +54,11 @@ object RangeBounds {
       range: RangePartitioning): ArrayBuffer[(InternalRow, Float)] = {
     val builder = new PipelineBuilder(exchange)
     val keys = PipelineBuilder.checked(
-      builder.input(exchange.child).flatMap(Nodes.project(_, range.ordering.map(_.child), exchange.output, builder)))
+      builder.input(exchange.child).flatMap(Nodes.project(_, keysOf(range), exchange.output, builder)))
     val wanted = (exchange.conf.rangeExchangeSampleSizePerPartition.toDouble * range.numPartitions).min(MostSamples)
     val perTask = (Oversampling * wanted / builder.taskCount.max(1)).ceil.toInt
     val reservoir = builder.node("reservoir", "input" -> keys, "count" -> JInt(perTask), "seed" -> JInt(0))
-    val columns = range.ordering.map(key => AttributeReference("key", key.dataType)())
+    val columns = keysOf(range).map(key => AttributeReference("key", key.dataType)())
     val (keysId, width) = (PipelineBuilder.idOf(keys), columns.length)
     val weighted = builder.finish(Right(reservoir), columns, "rows", Seq(NodeMetrics.Time)).collect { task =>
       val sampled = new RowIterator(task, width).map(_.copy()).toArray

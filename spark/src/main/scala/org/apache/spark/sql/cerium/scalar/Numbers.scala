@@ -1,4 +1,4 @@
-package org.apache.spark.sql.cerium
+package org.apache.spark.sql.cerium.scalar
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types._
@@ -6,7 +6,7 @@ import org.apache.spark.sql.types._
 /** What the types alone tell of arithmetic and numeric casts: whether the engine matches Spark, and whether any value
  *  can fault, which is to overflow or to be a zero divisor.
  */
-private[cerium] object Numbers {
+private object Numbers {
 
   /** Java refuses a remainder whose quotient has more digits than Spark's context allows. */
   def isExact(e: BinaryArithmetic): Boolean = (e, e.left.dataType, e.right.dataType) match {

@@ -1,0 +1,34 @@
+package org.apache.spark.sql.cerium.scalar
+
+import org.apache.spark.sql.catalyst.expressions.{EvalMode, Expression}
+import org.apache.spark.sql.catalyst.expressions.EvalMode.{ANSI, LEGACY}
+
+/** A function of the engine's.
+ *
+ *  @param args
+ *   if the call can raise an error itself, the expression's own children, so that `SparkErrors` can replay it
+ *  @param checksSum
+ *   a null in the first argument stands for a sum that overflowed, and is an error
+ *  @param declines
+ *   the engine may leave a row to Spark's code for the expression, whose non-literal operands must all be among `args`
+ */
+final case class Call(
+    name: String,
+    args: Seq[Expression],
+    mode: EvalMode.Value = LEGACY,
+    raises: Boolean = false,
+    checksSum: Boolean = false,
+    declines: Boolean = false)
+
+object Call {
+
+  /** A call that cannot fault is the same in every mode, and the engine may then run it on any row. */
+  def fallible(name: String, e: Expression, mode: EvalMode.Value, canFault: Boolean = true): Call =
+    Call(name, e.children, if (canFault) mode else LEGACY, raises = canFault && mode == ANSI)
+
+  /** @param raises Spark's code may throw for a declined row. The call's mode is then ANSI, whatever the session's. */
+  def declining(name: String, args: Seq[Expression], raises: Boolean): Call =
+    Call(name, args, modeOf(raises), raises, declines = true)
+
+  def modeOf(ansi: Boolean): EvalMode.Value = if (ansi) ANSI else LEGACY
+}

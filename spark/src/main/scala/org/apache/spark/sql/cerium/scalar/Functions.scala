@@ -1,0 +1,28 @@
+package org.apache.spark.sql.cerium.scalar
+
+import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.cerium.Types
+
+/** The registry: which of Spark's expressions the engine implements. */
+object Functions {
+  val all: Seq[NativeFunction] = (
+    Arithmetic ::
+      Casts ::
+      Dates ::
+      Hashes ::
+      Logic ::
+      Strings ::
+      Structs ::
+      Nil
+  ).flatMap(_.functions)
+
+  private val byKey = all.groupBy(_.key)
+
+  def callFor(e: Expression): Option[Call] =
+    byKey.getOrElse(FunctionKey.of(e), Nil).iterator.flatMap(callBy(_, e)).nextOption()
+
+  private def callBy(function: NativeFunction, e: Expression): Option[Call] = {
+    def isHeld(value: Expression) = function.takes(value.dataType) && Types.translate(value.dataType).isRight
+    Some(e).filter(isHeld).flatMap(function.translate).filter(_.args.forall(isHeld))
+  }
+}
