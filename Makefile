@@ -115,7 +115,7 @@ option = $(if $($(1)),--$(2)="$$$(1)")
 BENCH_OPTIONS = $(call option,SUITE,suite) $(call option,ENGINES,engines) $(call option,QUERIES,queries) \
 	$(call option,SCALE,scale) $(call option,WARM_UP_SCALE,warm-up-scale) $(call option,CORES,cores) \
 	$(call option,MASTER,master) $(call option,HEAP,heap) $(call option,OFF_HEAP,off-heap) $(call option,CONF,conf) \
-	$(if $(PROFILE),--profile)
+	$(if $(CUT_OFF),--cut-off) $(if $(PROFILE),--profile)
 
 # It carries the comparer, so that the other engines run without Cerium's jar.
 build/bench.jar: spark/target/main.stamp $(shell find bench/scala)
@@ -128,7 +128,7 @@ build/comet.jar: | build/packages.stamp
 	mv build/comet-spark-*.jar $@
 
 bench: $(BENCH_NEEDS) $(if $(findstring comet,$(or $(ENGINES),comet)),build/comet.jar)
-	@$(BENCH) $(if $(filter tpcds,$(SUITE)),--allow-fallback) $(BENCH_OPTIONS)
+	@$(BENCH) $(BENCH_OPTIONS)
 
 demo: $(BENCH_NEEDS)
 	@$(BENCH) --engines=spark,cerium --scale=1 --warm-up-scale=0.1 --heap=2g --off-heap=2g $(BENCH_OPTIONS)
@@ -152,8 +152,7 @@ test-bench: $(BENCH_NEEDS)
 	$(BENCH) --engines=spark,cerium,duckdb --queries=3,22 --scale=0.02 --heap=1g --off-heap=0 --profile
 
 test-tpcds: $(BENCH_NEEDS)
-	@$(BENCH) --suite=tpcds --engines=cerium --scale=1 --warm-up-scale=0 --heap=2g --off-heap=1g --allow-fallback \
-		$(BENCH_OPTIONS)
+	@$(BENCH) --suite=tpcds --engines=cerium --scale=1 --warm-up-scale=0 --heap=2g --off-heap=1g $(BENCH_OPTIONS)
 
 # Linters. FILES limits them, and `make format`, to some files.
 

@@ -7,11 +7,12 @@ import re
 import shlex
 import shutil
 import sys
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 from bench import report
-from bench.engines import TITLES, Setup, check_answers, run_engine
+from bench.engines import RIVALS, TITLES, Setup, check_answers, run_engine
 from bench.workload import BUILD, BenchError, Workload, generate_data, read_into_page_cache, read_queries, read_timings
 
 SUITES = {"tpch": "TPC-H", "tpcds": "TPC-DS"}
@@ -55,9 +56,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--heap", type=mebibytes, default="6g")
     parser.add_argument("--off-heap", type=mebibytes, default="8g", help="0 leaves it unset")
     parser.add_argument("--conf", type=settings, default={}, help="more settings for the Spark engines")
-    parser.add_argument(
-        "--allow-fallback", action="store_true", help="list what Cerium leaves to Spark, without failing"
-    )
+    parser.add_argument("--cut-off", action="store_true", help="cancel a query on Comet once it cannot be the best")
     parser.add_argument("--profile", action="store_true", help="print each final plan with its metrics and stages")
     arguments = parser.parse_args()
     if arguments.cores < 1 or arguments.scale <= 0 or arguments.warm_up_scale < 0:
@@ -65,13 +64,23 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def measure(engines: list[str], setup: Setup, workload: Workload, folder: Path) -> dict[str, report.Result]:
+def times_to_beat(folder: Path, queries: list[str]) -> dict[str, float]:
+    """The best time for each query among the rivals that have run so far."""
+    runs = [read_timings(folder / rival) for rival in RIVALS if (folder / rival / "timings.json").exists()]
+    times = {query: [run[query].seconds for run in runs if not run[query].error] for query in queries}
+    return {query: min(seconds) for query, seconds in times.items() if seconds}
+
+
+def measure(
+    engines: list[str], setup: Setup, workload: Workload, folder: Path, cut_off: bool
+) -> dict[str, report.Result]:
     workload_file = folder / "workload.json"
-    workload.write(workload_file)
     peak_bytes = {}
     for engine in engines:
         print(TITLES[engine], flush=True)
         (folder / engine).mkdir()
+        limits = times_to_beat(folder, workload.order) if cut_off and engine.startswith("comet") else {}
+        replace(workload, limits=limits).write(workload_file)
         read_into_page_cache(Path(workload.data))
         peak_bytes[engine] = run_engine(engine, setup, workload_file, folder / engine)
 
@@ -103,13 +112,12 @@ def main(arguments: argparse.Namespace) -> None:
     cores = sorted(os.sched_getaffinity(0))[: arguments.cores]
     os.sched_setaffinity(0, cores)
     master = arguments.master or f"local[{len(cores)}]"
-    conf = ({"spark.cerium.requireNative": "false"} if arguments.allow_fallback else {}) | arguments.conf
-    setup = Setup(len(cores), master, arguments.heap, arguments.off_heap, conf, arguments.jar.resolve())
+    setup = Setup(len(cores), master, arguments.heap, arguments.off_heap, arguments.conf, arguments.jar.resolve())
 
     folder = BUILD / "bench" / data.name
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    results = measure(arguments.engines, setup, workload, folder)
+    results = measure(arguments.engines, setup, workload, folder, arguments.cut_off)
 
     title = f"{SUITES[arguments.suite]} at scale factor {arguments.scale:g} on {setup.cores} cores"
     details = [master, f"{setup.heap_mib} MiB of heap", f"{setup.off_heap_mib} MiB off-heap"]

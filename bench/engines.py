@@ -8,7 +8,9 @@ from pathlib import Path
 
 from bench.workload import BUILD, ROOT, BenchError
 
-TITLES = {"spark": "Spark", "comet": "Comet", "comet-tuned": "Tuned Comet", "cerium": "Cerium", "duckdb": "DuckDB"}
+TITLES = {"spark": "Spark", "comet-tuned": "Tuned Comet", "comet": "Comet", "cerium": "Cerium", "duckdb": "DuckDB"}
+# The best Comet is, query by query, the fastest of these.
+RIVALS = ("spark", "comet-tuned", "comet")
 
 COMET_JAR = BUILD / "comet.jar"
 COMET = {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from bench.engines import TITLES
+from bench.engines import RIVALS, TITLES
 from bench.workload import Timing
 
 MIB = 1 << 20
@@ -29,8 +29,8 @@ class Result:
 
 def seconds_by_column(results: dict[str, Result], queries: list[str]) -> dict[str, Seconds]:
     columns = {TITLES[engine]: result.seconds() for engine, result in results.items()}
-    rivals = [results[engine].seconds() for engine in ("spark", "comet", "comet-tuned") if engine in results]
-    if len(rivals) == 3:
+    rivals = [results[engine].seconds() for engine in RIVALS if engine in results]
+    if len(rivals) == len(RIVALS):
         times = {query: [rival[query] for rival in rivals if query in rival] for query in queries}
         columns[BEST_COMET] = {query: min(times[query]) for query in queries if times[query]}
     return columns
@@ -54,7 +54,10 @@ def times_table(results: dict[str, Result], queries: list[str]) -> str:
 
     rows = [["Seconds", *columns, *(f"{title} / Cerium" for title in baselines)]]
     for query in [*queries, "Total"]:
-        times = [f"{seconds[query]:.2f}" if query in seconds else "failed" for seconds in columns.values()]
+        times = [f"{seconds[query]:.2f}" if query in seconds else "-" for seconds in columns.values()]
+        for place, result in enumerate(results.values()):
+            if query in result.differences:
+                times[place] = "lost" if result.timings[query].cancelled else "failed"
         ratios = [
             f"{columns[title][query] / cerium[query]:.2f}x" if query in cerium and query in columns[title] else ""
             for title in baselines
@@ -95,6 +98,7 @@ def failures(results: dict[str, Result]) -> list[str]:
         f"{TITLES[engine]}, {query}:\n\n```\n{result.timings[query].error or difference}\n```"
         for engine, result in results.items()
         for query, difference in result.differences.items()
+        if not result.timings[query].cancelled
     ]
 
 

@@ -20,6 +20,7 @@ class Workload:
     data: str
     warm_up_data: str | None
     profile: bool
+    limits: dict[str, float] = field(default_factory=dict)
 
     def write(self, file: Path) -> None:
         file.write_text(json.dumps(asdict(self)))
@@ -33,6 +34,7 @@ class Workload:
 class Timing:
     seconds: float
     error: str | None = None
+    cancelled: bool = False
     spilled_bytes: dict[str, int] = field(default_factory=dict)
     fallbacks: list[str] = field(default_factory=list)
 

@@ -1,6 +1,8 @@
 package cerium.bench
 
 import java.nio.file.{Path, Paths}
+import java.util.concurrent.Executors
+import java.util.concurrent.TimeUnit.{MILLISECONDS, MINUTES}
 
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.execution.{QueryExecution, SimpleMode}
@@ -14,6 +16,7 @@ object Runner {
   final case class Timing(
       seconds: Double,
       error: Option[String],
+      cancelled: Boolean,
       spilled_bytes: Map[String, Long],
       fallbacks: Seq[String])
 
@@ -52,21 +55,45 @@ object Runner {
     val startMs = System.currentTimeMillis()
     val startNs = System.nanoTime()
     lazy val execution = workload.plan(spark, query)
-    val outcome = Outcome.of(execution)
+    val limit = workload.limits.get(query)
+    val outcome = limit.fold(Outcome.of(execution))(within(spark, _)(Outcome.of(execution)))
     val seconds = (System.nanoTime() - startNs) / 1e9
+    awaitIdle(spark)
 
     outcome match {
       case answer: Outcome.Rows =>
         profile.foreach(_.add(query, execution.executedPlan, startMs, System.currentTimeMillis()))
         AnswerFile.write(AnswerFile.in(output, query), answer)
         println(f"  $query%-4s $seconds%7.2f s")
-        Timing(seconds, None, Profile.spilledBytes(execution.executedPlan), fallbacks(execution))
+        Timing(seconds, None, cancelled = false, Profile.spilledBytes(execution.executedPlan), fallbacks(execution))
+      case Outcome.Failure(_, error) if limit.exists(_ <= seconds) =>
+        println(f"  $query%-4s lost after $seconds%.2f s")
+        Timing(seconds, Some(error.toString), cancelled = true, Map.empty, Nil)
       case Outcome.Failure(condition, error) =>
         error.printStackTrace()
         println(f"  $query%-4s failed with $condition")
-        Timing(seconds, Some(error.toString), Map.empty, Nil)
+        Timing(seconds, Some(error.toString), cancelled = false, Map.empty, Nil)
     }
   }
+
+  /** A query is many jobs, and may be between two when its time runs out. */
+  private def within(spark: SparkSession, seconds: Double)(body: => Outcome): Outcome = {
+    val timer = Executors.newSingleThreadScheduledExecutor()
+    timer.scheduleWithFixedDelay(
+      () => spark.sparkContext.cancelAllJobs(),
+      (seconds * 1000).ceil.toLong,
+      50,
+      MILLISECONDS)
+    try body
+    finally {
+      timer.shutdownNow()
+      timer.awaitTermination(1, MINUTES)
+    }
+  }
+
+  /** A cancelled task may run on for a while, at the next query's expense. */
+  private def awaitIdle(spark: SparkSession): Unit =
+    while (spark.sparkContext.statusTracker.getExecutorInfos.exists(_.numRunningTasks > 0)) Thread.sleep(20)
 
   /** What EXPLAIN says that Cerium leaves to Spark: operators, and bridged expressions. */
   private def fallbacks(execution: QueryExecution): Seq[String] =

@@ -20,7 +20,8 @@ final case class Workload(
     order: Seq[String],
     data: String,
     warm_up_data: Option[String],
-    profile: Boolean) {
+    profile: Boolean,
+    limits: Map[String, Double]) {
   def plan(spark: SparkSession, query: String): QueryExecution = spark.sql(queries(query)).queryExecution
 }
 
