@@ -74,7 +74,7 @@ static ce_dump_stage read_stage(json_object *json, const ce_dump *earlier, const
     stage.columns = ce_cli_array(NULL, stage.column_count, sizeof *stage.columns);
     for (size_t i = 0; i < stage.column_count; i++) {
         json_object *column = json_object_array_get_idx(columns, i);
-        stage.columns[i] = (ce_dump_column){text_field(column, "name"), text_field(column, "type")};
+        stage.columns[i] = (ce_dump_column){text_field(column, "name"), json_object_object_get(column, "type")};
     }
     stage.tasks = ce_cli_array(NULL, stage.task_count, sizeof *stage.tasks);
     for (size_t i = 0; i < stage.task_count; i++) {

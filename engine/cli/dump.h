@@ -23,7 +23,8 @@ typedef struct {
 } ce_dump_task;
 
 typedef struct {
-    const char *name, *type;
+    const char *name;
+    json_object *type;
 } ce_dump_column;
 
 typedef struct {

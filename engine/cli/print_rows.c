@@ -100,7 +100,7 @@ static void print_timestamp(int64_t micros) {
 
 static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 
-static void print_value(field value, const char *type) {
+static void print_flat(field value, const char *type) {
     const union {
         int64_t slot;
         float as_float;
@@ -134,15 +134,75 @@ static void print_value(field value, const char *type) {
         wrong_columns();
 }
 
+static void print_slot(bytes holder, size_t nulls_at, size_t slot_at, size_t position, json_object *type);
+
+static size_t null_bytes(size_t count) { return (count + 63) / 64 * WORD_BYTES; }
+
+static void print_field(bytes row, size_t count, size_t position, json_object *type) {
+    print_slot(row, 0, null_bytes(count) + position * WORD_BYTES, position, type);
+}
+
+static size_t first_word(bytes value) {
+    if (value.size < WORD_BYTES || (uint64_t)word_at(value.at) > value.size) wrong_columns();
+    return (size_t)word_at(value.at);
+}
+
+static size_t element_bytes(json_object *type) {
+    const char *name = json_object_get_string(type);
+    if (starts_with(name, "boolean") || starts_with(name, "byte")) return 1;
+    if (starts_with(name, "short")) return 2;
+    return starts_with(name, "integer") || starts_with(name, "float") || starts_with(name, "date") ? 4 : WORD_BYTES;
+}
+
+static void print_element(bytes array, size_t position, json_object *type) {
+    if (!type) wrong_columns();
+    const size_t slots_at = WORD_BYTES + null_bytes(first_word(array));
+    print_slot(array, WORD_BYTES, slots_at + position * element_bytes(type), position, type);
+}
+
+static json_object *children_of(json_object *type, const char *kind) {
+    json_object *children = json_object_object_get(type, kind);
+    return json_object_is_type(children, json_type_array) ? children : NULL;
+}
+
+static void print_nested(bytes value, json_object *type) {
+    json_object *array = children_of(type, "array"), *map = children_of(type, "map");
+    json_object *fields = children_of(type, "struct");
+    if (!array && !map && !fields) wrong_columns();
+    const size_t values_at = map ? WORD_BYTES + first_word(value) : 0;
+    if (values_at > value.size) wrong_columns();
+    const bytes keys = {value.at + WORD_BYTES, values_at - WORD_BYTES};
+    const bytes values = {value.at + values_at, value.size - values_at};
+    const size_t count = fields ? json_object_array_length(fields) : first_word(values);
+    putchar(array ? '[' : '{');
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0) fputs(", ", stdout);
+        if (fields) print_field(value, count, i, json_object_array_get_idx(fields, i));
+        if (array) print_element(values, i, json_object_array_get_idx(array, 0));
+        if (!map) continue;
+        print_element(keys, i, json_object_array_get_idx(map, 0));
+        fputs(" -> ", stdout);
+        print_element(values, i, json_object_array_get_idx(map, 1));
+    }
+    putchar(array ? ']' : '}');
+}
+
+static void print_slot(bytes holder, size_t nulls_at, size_t slot_at, size_t position, json_object *type) {
+    if (slot_at >= holder.size) wrong_columns();
+    field value = {holder.at, holder.size, 0};
+    memcpy(&value.slot, holder.at + slot_at, holder.size - slot_at < WORD_BYTES ? holder.size - slot_at : WORD_BYTES);
+    if (holder.at[nulls_at + position / 8] >> (position % 8) & 1)
+        fputs("NULL", stdout);
+    else if (json_object_is_type(type, json_type_string))
+        print_flat(value, json_object_get_string(type));
+    else
+        print_nested(bytes_of(value), type);
+}
+
 static void print_row(const ce_dump_stage *stage, const uint8_t *row, size_t row_bytes) {
-    const size_t null_words = (stage->column_count + 63) / 64;
-    if ((null_words + stage->column_count) * WORD_BYTES > row_bytes) wrong_columns();
     for (size_t i = 0; i < stage->column_count; i++) {
         if (i > 0) putchar('\t');
-        if (row[i / 8] >> (i % 8) & 1)
-            fputs("NULL", stdout);
-        else
-            print_value((field){row, row_bytes, word_at(row + (null_words + i) * WORD_BYTES)}, stage->columns[i].type);
+        print_field((bytes){row, row_bytes}, stage->column_count, i, stage->columns[i].type);
     }
     putchar('\n');
 }

@@ -44,6 +44,9 @@ class ReplaySuite extends TwoTables {
         (3, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
         AS v(a, b, c, d, e, f, g, h, i, j, k, l)
       ORDER BY a LIMIT 9""")
+    assertReplays("""
+      SELECT * FROM VALUES (array(struct(1Y, 'a'), struct(-2Y, '')), map(3S, array(1.5, 2.5), 4S, array())) AS v(a, m)
+      ORDER BY a LIMIT 9""")
   }
 
   test("a memory limit makes a replay spill, and metrics show it") {
