@@ -1,13 +1,15 @@
 #include "ops/source.h"
 
 #include "store/block.h"
+#include "vector/plain_columns.h"
 #include "vector/unsafe_row.h"
 
 typedef struct {
     ce_op op;
     ce_stream stream;
+    bool columnar;
     ce_batch batch;
-} rows_source;
+} records_source;
 
 typedef struct {
     ce_op op;
@@ -26,18 +28,20 @@ static ce_status read_host(void *source, void *buffer, size_t capacity, size_t *
 
 static ce_stream host_stream(ce_op *op) { return (ce_stream){.pool = op->pool, .read = read_host, .source = op}; }
 
-static ce_status rows_next(ce_op *op, const ce_batch **out, ce_error *err) {
-    rows_source *source = (rows_source *)op;
-    CE_TRY(ce_unsafe_rows_read(&source->stream, op->schema, &op->scratch, &source->batch, err));
+static ce_status records_next(ce_op *op, const ce_batch **out, ce_error *err) {
+    records_source *source = (records_source *)op;
+    CE_TRY((source->columnar ? ce_plain_columns_read : ce_unsafe_rows_read)(&source->stream, op->schema, &op->scratch,
+                                                                            &source->batch, err));
     *out = source->batch.rows ? &source->batch : NULL;
     return CE_OK;
 }
 
-ce_status ce_rows_source_open(ce_pipeline *pipeline, ce_schema schema, ce_op **out, ce_error *err) {
-    static const ce_op_class kind = {.next = rows_next};
-    rows_source *source = ce_op_new(pipeline, &kind, sizeof *source, schema, err);
+ce_status ce_records_source_open(ce_pipeline *pipeline, ce_schema schema, bool columnar, ce_op **out, ce_error *err) {
+    static const ce_op_class kind = {.next = records_next};
+    records_source *source = ce_op_new(pipeline, &kind, sizeof *source, schema, err);
     if (!source) return CE_FAILED;
     *out = &source->op;
+    source->columnar = columnar;
     source->stream = host_stream(*out);
     return CE_OK;
 }

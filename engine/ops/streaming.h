@@ -9,6 +9,11 @@ CE_CHECKED ce_status ce_project_open(ce_op *input, ce_expr *const *exprs, size_t
 CE_CHECKED ce_status ce_pace(ce_op **input, ce_expr *const *exprs, size_t count, ce_error *err);
 /* At most `count` rows, after skipping `offset`. */
 CE_CHECKED ce_status ce_limit_open(ce_op *input, size_t offset, size_t count, ce_op **out, ce_error *err);
+/* A row is kept if its draw, a numerator over 2^53, is at least `lower` and below `upper`. */
+typedef struct {
+    uint64_t lower, upper, state;
+} ce_sample_options;
+CE_CHECKED ce_status ce_sample_open(ce_op *input, ce_sample_options options, ce_op **out, ce_error *err);
 /* The rows of each input in turn. */
 CE_CHECKED ce_status ce_union_open(ce_pipeline *pipeline, ce_schema schema, ce_op *const *inputs, size_t count,
                                    ce_op **out, ce_error *err);

@@ -9,7 +9,7 @@ static ce_status build_input(ce_builder *builder, const ce_json *node, ce_op **o
 static ce_status build_rows(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
     ce_schema schema;
     CE_TRY(ce_build_schema(builder, node, "schema", &schema, err));
-    return ce_rows_source_open(builder->pipeline, schema, out, err);
+    return ce_records_source_open(builder->pipeline, schema, ce_json_flag(node, "columnar"), out, err);
 }
 
 static ce_status build_blocks(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
@@ -47,6 +47,17 @@ static ce_status build_limit(ce_builder *builder, const ce_json *node, ce_op **o
     if (ce_json_field(node, "offset")) CE_TRY(ce_json_int(node, "offset", 0, INT64_MAX, &offset, err));
     if (ce_json_field(node, "count")) CE_TRY(ce_json_int(node, "count", 0, INT64_MAX, &count, err));
     return ce_limit_open(input, (size_t)offset, (size_t)count, out, err);
+}
+
+static ce_status build_sample(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    const ce_json *settings = ce_task_settings(builder, node);
+    ce_op *input;
+    int64_t lower, upper, state = 0;
+    CE_TRY(build_input(builder, node, &input, err));
+    CE_TRY(ce_json_int(node, "lower", 0, INT64_MAX, &lower, err));
+    CE_TRY(ce_json_int(node, "upper", 0, INT64_MAX, &upper, err));
+    if (settings) CE_TRY(ce_json_int(settings, "state", INT64_MIN, INT64_MAX, &state, err));
+    return ce_sample_open(input, (ce_sample_options){(uint64_t)lower, (uint64_t)upper, (uint64_t)state}, out, err);
 }
 
 static bool same_schema(ce_schema a, ce_schema b) {
@@ -117,6 +128,7 @@ static const struct {
     {"expand", build_expand},
     {"range", build_range},
     {"limit", build_limit},
+    {"sample", build_sample},
     {"union", build_union},
     {"join", ce_build_join},
     {"aggregate", ce_build_aggregate},

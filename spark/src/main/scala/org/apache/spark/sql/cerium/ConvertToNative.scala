@@ -21,8 +21,13 @@ object ConvertToNative extends Rule[SparkPlan] {
    *  @param order that it keep the order which Spark's operators promised
    *  @param currentFile that Spark know which file each row is from, which it does only while it reads row by row
    *  @param fewRows that it not fail on rows beyond the first few, which are all that a limit will ask for
+   *  @param feedsEngine that its rows enter the engine anyway
    */
-  final private case class Needs(order: Boolean = false, currentFile: Boolean = false, fewRows: Boolean = false)
+  final private case class Needs(
+      order: Boolean = false,
+      currentFile: Boolean = false,
+      fewRows: Boolean = false,
+      feedsEngine: Boolean = false)
 
   override def apply(plan: SparkPlan): SparkPlan = {
     val converted = convertStage(plan)
@@ -59,7 +64,9 @@ object ConvertToNative extends Rule[SparkPlan] {
         native <- Operators.replace(plan)
         _ <- Fallback.when(needs.fewRows && testsPairsAhead(plan), "its condition could fail on rows beyond the limit")
       } yield native
-      replacement.fold(fallback => keep(plan, convertChildren(plan, needs), fallback), replace(plan, _, needs))
+      replacement.fold(
+        fallback => keep(plan, convertChildren(plan, needs), fallback),
+        replace(plan, _, needs, above.feedsEngine))
     }
   }
 
@@ -77,10 +84,14 @@ object ConvertToNative extends Rule[SparkPlan] {
     kept
   }
 
-  private def replace(original: SparkPlan, native: SparkPlan, needs: Needs): SparkPlan = {
-    val children = convertChildren(withoutNeedlessSorts(original, native), needs)
-    if (native
-        .isInstanceOf[CheapExec] && !children.exists(c => Operators.isNative(c) || Operators.isLocalRelation(c))) {
+  private def replace(original: SparkPlan, native: SparkPlan, needs: Needs, feedsEngine: Boolean): SparkPlan = {
+    val isCheap = native.isInstanceOf[CheapExec]
+    val children =
+      convertChildren(withoutNeedlessSorts(original, native), needs.copy(feedsEngine = feedsEngine || !isCheap))
+    def entersCheaply(child: SparkPlan) =
+      Operators.isNative(child) || Operators
+        .isLocalRelation(child) || feedsEngine && ColumnInput.sourceOf(child).nonEmpty
+    if (isCheap && !children.exists(entersCheaply)) {
       keep(original, children, Fallback("its input is not native"))
     } else {
       val converted = native.withNewChildren(children) match {

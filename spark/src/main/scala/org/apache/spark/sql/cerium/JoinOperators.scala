@@ -59,9 +59,10 @@ trait CeriumJoinExec extends CeriumExec with BaseJoinExec {
 object CeriumJoinExec {
 
   /** An exchange that has not run yet will be converted along with the join. */
-  def canReadBroadcast(built: SparkPlan): Either[Fallback, Unit] = Fallback.when(
-    !built.isInstanceOf[BroadcastExchangeExec] && !Exchanges.isNative(built),
-    "Spark has already built the broadcast table")
+  def canReadBroadcast(built: SparkPlan): Either[Fallback, Unit] = built match {
+    case exchange: BroadcastExchangeExec => Operators.replace(exchange).map(_ => ())
+    case _ => Fallback.when(!Exchanges.isNative(built), "Spark has already built the broadcast table")
+  }
 }
 
 final case class CeriumBroadcastHashJoinExec(

@@ -17,6 +17,7 @@ object Operators {
 
   /** The native counterpart of one operator, over the same children. */
   def replace(plan: SparkPlan): Either[Fallback, SparkPlan] = plan match {
+    case _ if Withheld.byName(plan) || Withheld.byChance(plan) => Left(Fallback("a test withholds it"))
     case shuffle: ShuffleExchangeExec => CeriumShuffleExchangeExec.from(shuffle)
     case broadcast: BroadcastExchangeExec => CeriumBroadcastExchangeExec.from(broadcast)
     case _ => candidate(plan).flatMap(native => native.translate(PlanContext.Check).map(_ => native))
@@ -33,6 +34,7 @@ object Operators {
     case CollectLimitExec(limit, child, offset) => Right(CeriumCollectLimitExec(limit, offset, child))
     case ExpandExec(projections, output, child) => Right(CeriumExpandExec(projections, output, child))
     case op @ RangeExec(range) => Right(CeriumRangeExec(range.copy(numSlices = Some(op.numSlices))))
+    case SampleExec(lower, upper, false, seed, child) => Right(CeriumSampleExec(lower, upper, seed, child))
     case CoalesceExec(count, child) => Right(CeriumCoalesceExec(count, child))
     case UnionExec(children) => Right(CeriumUnionExec(children))
     case SortExec(order, true, child, _) if child.outputPartitioning.isInstanceOf[RangePartitioning] =>

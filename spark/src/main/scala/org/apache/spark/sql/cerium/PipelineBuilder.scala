@@ -35,16 +35,23 @@ final class PipelineBuilder(top: SparkPlan) extends PlanContext {
   override def input(child: SparkPlan): Either[Fallback, JValue] = (child, Exchanges.behind(child)) match {
     case (operator: CeriumExec, _) => translate(operator)
     case (_, Some(exchange: CeriumBroadcastExchangeExec)) => broadcast(exchange)
-    case _ =>
-      child.execute() match {
-        case shuffled: ShuffleRowsRDD => shuffle(shuffled.exchange, shuffled.blocks)
-        case rows =>
-          val types = child.output.map(_.dataType).toArray
-          Types.schema(child.output).map { schema =>
-            source("rows", "schema" -> schema)(id =>
-              rows.mapPartitionsInternal(r => Iterator(new RowInput(id, r, types))))
-          }
+    case _ => ColumnInput.sourceOf(child).fold(rows(child))(columns)
+  }
+
+  private def rows(child: SparkPlan): Either[Fallback, JValue] = child.execute() match {
+    case shuffled: ShuffleRowsRDD => shuffle(shuffled.exchange, shuffled.blocks)
+    case rows =>
+      val types = child.output.map(_.dataType).toArray
+      Types.schema(child.output).map { schema =>
+        source("rows", "schema" -> schema)(id => rows.mapPartitionsInternal(r => Iterator(new RowInput(id, r, types))))
       }
+  }
+
+  private def columns(child: SparkPlan): Either[Fallback, JValue] = Types.schema(child.output).map { schema =>
+    val types = child.output.map(_.dataType).toArray
+    source("rows", "schema" -> schema, "columnar" -> JBool(true)) { id =>
+      child.executeColumnar().mapPartitionsInternal(batches => Iterator(new ColumnInput(id, batches, types)))
+    }
   }
 
   override def node(op: String, fields: JField*): JValue = {

@@ -29,4 +29,19 @@ object Settings {
     .doc("A folder on the driver in which each query is saved, for cerium-run to replay.")
     .stringConf
     .createOptional
+
+  val WithheldClasses: ConfigEntry[Seq[String]] = SQLConf
+    .buildConf("spark.cerium.test.withheld")
+    .internal()
+    .doc("The simple class names of operators and expressions that the engine pretends to lack.")
+    .stringConf
+    .toSequence
+    .createWithDefault(Nil)
+
+  val WithholdingSeed: OptionalConfigEntry[Int] = SQLConf
+    .buildConf("spark.cerium.test.withholdingSeed")
+    .internal()
+    .doc("Picks a third of the operators and exchanges, which then stay with Spark.")
+    .intConf
+    .createOptional
 }

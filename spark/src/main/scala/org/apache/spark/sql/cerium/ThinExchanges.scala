@@ -7,11 +7,10 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalRelation
 import org.apache.spark.sql.catalyst.plans.physical.{BroadcastDistribution, BroadcastPartitioning}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
-import org.apache.spark.sql.catalyst.trees.TreePattern.DYNAMIC_PRUNING_EXPRESSION
 import org.apache.spark.sql.cerium.KeyLineage.Step
 import org.apache.spark.sql.execution.{ProjectExec, SortExec, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.{BroadcastQueryStageExec, QueryStageExec, ShuffleQueryStageExec}
-import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange, ShuffleExchangeExec}
+import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange}
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec
 
 /** Carries a join's filter across exchanges. The exchanges of a [[Thinning]]'s target wait for its source, and the lowest
@@ -42,9 +41,6 @@ object ThinExchanges extends Rule[SparkPlan] {
 
   final private class Pass(root: SparkPlan) {
 
-    /** Spark prunes partitions by a broadcast only while it is exactly the one that it planned. */
-    private val mayThinBroadcasts = !root.containsPattern(DYNAMIC_PRUNING_EXPRESSION)
-
     /** AQE gives a stage to every use of the logical operator that it came from, and the others need all its rows. */
     private lazy val usedTwice: AttributeSet =
       AttributeSet(root.collectLeaves().flatMap(_.output).groupBy(_.exprId).values.filter(_.length > 1).flatten)
@@ -55,8 +51,9 @@ object ThinExchanges extends Rule[SparkPlan] {
     }
 
     private def thinTarget(thinning: Thinning): Option[SparkPlan] = {
-      val lineage = KeyLineage.of(thinning.target, thinning.targetKeys)
-      val path = lineage.take(lineage.lastIndexWhere(step => canThin(step.plan)) + 1)
+      val lineage =
+        KeyLineage.of(thinning.target, thinning.targetKeys).takeWhile(step => !PruningSources.include(step.plan))
+      val path = lineage.take(lineage.lastIndexWhere(step => isPending(step.plan)) + 1)
       val isSafe = path.nonEmpty && !path.last.plan.collectLeaves().exists(_.output.exists(usedTwice.contains))
       val target = keySource(thinning).filter(_ => isSafe).flatMap {
         case (stage: QueryStageExec, keys) if stage.isMaterialized =>
@@ -66,12 +63,10 @@ object ThinExchanges extends Rule[SparkPlan] {
       target.map(side => thinning.join.withNewChildren(thinning.join.children.updated(1 - thinning.sourceIndex, side)))
     }
 
-    private def canThin(plan: SparkPlan): Boolean = plan match {
-      case _: ShuffleExchangeExec | _: DeferredExchangeExec => true
-      case _: BroadcastExchangeExec => mayThinBroadcasts
-      case _ => false
-    }
   }
+
+  private def isPending(plan: SparkPlan): Boolean =
+    plan.isInstanceOf[Exchange] || plan.isInstanceOf[DeferredExchangeExec]
 
   /** The exchange that holds the source's keys: its own, or else a shuffle further down, which may hold more. */
   private def keySource(thinning: Thinning): Option[(SparkPlan, Seq[Expression])] = {

@@ -1,7 +1,7 @@
 package org.apache.spark.sql.cerium.scalar
 
 import org.apache.spark.sql.catalyst.expressions.Expression
-import org.apache.spark.sql.cerium.Types
+import org.apache.spark.sql.cerium.{Types, Withheld}
 
 /** The registry: which of Spark's expressions the engine implements. */
 object Functions {
@@ -19,7 +19,10 @@ object Functions {
   private val byKey = all.groupBy(_.key)
 
   def callFor(e: Expression): Option[Call] =
-    byKey.getOrElse(FunctionKey.of(e), Nil).iterator.flatMap(callBy(_, e)).nextOption()
+    byKey
+      .get(FunctionKey.of(e))
+      .filterNot(_ => Withheld.byName(e))
+      .flatMap(_.iterator.flatMap(callBy(_, e)).nextOption())
 
   private def callBy(function: NativeFunction, e: Expression): Option[Call] = {
     def isHeld(value: Expression) = function.takes(value.dataType) && Types.translate(value.dataType).isRight
