@@ -20,8 +20,8 @@ export MAVEN_OPTS ?= -Xss8m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 MAVEN := mvn --batch-mode --quiet
 PYTHON := build/venv/bin/python
 
-.PHONY: all engine jar classes test-classes test test-c test-spark test-sql test-bench test-tpcds \
-	lint lint-c lint-scala lint-python lint-shell format demo bench clean
+.PHONY: all engine jar classes test-classes test test-c test-spark test-sql test-bench test-tpcds test-random \
+	function-page lint lint-c lint-scala lint-python lint-shell format demo bench clean
 
 all: jar
 
@@ -142,8 +142,14 @@ test-c: build/snappy.path
 	ninja -C build/sanitize -j$(JOBS) $(TEST:%=%_test)
 	ctest --test-dir build/sanitize -j$(JOBS) --output-on-failure --no-tests=error $(TEST:%=-R '^%_test$$')
 
+# A test keeps little more than one core busy, so the suites share two JVMs, which take about as long as each other.
+QUERY_SUITES := SqlFileSuite RandomQuerySuite FunctionPageSuite
+ALL_SUITES = $(shell grep -rhoP '^class \K\w+Suite' spark/src/test | sort)
+OTHER_SUITES = $(filter-out $(QUERY_SUITES) TpcdsSuite,$(ALL_SUITES))
+
 test-spark: test-classes $(JAR) build/queries.stamp build/tpch.stamp
-	CERIUM_JAR=$(abspath $(JAR)) scripts/scalatest "$(SUITE)" "$(ONLY)"
+	printf '%s\n' $(if $(SUITE),"$(SUITE)","$(QUERY_SUITES)" "$(OTHER_SUITES)") | \
+		CERIUM_JAR=$(abspath $(JAR)) xargs -P $(JOBS) -I % scripts/scalatest % "$(ONLY)"
 
 test-sql: test-classes
 	CERIUM_CASES="$(CASES)" scripts/scalatest SqlFileSuite "$(ONLY)"
@@ -151,8 +157,14 @@ test-sql: test-classes
 test-bench: $(BENCH_NEEDS)
 	$(BENCH) --engines=spark,cerium,duckdb --queries=3,22 --scale=0.02 --heap=1g --off-heap=0 --profile
 
-test-tpcds: $(BENCH_NEEDS)
-	@$(BENCH) --suite=tpcds --engines=cerium --scale=1 --warm-up-scale=0 --heap=2g --off-heap=1g $(BENCH_OPTIONS)
+test-tpcds: test-classes build/venv.stamp build/queries.stamp
+	data=$$(scripts/generate-data tpcds 1) && CERIUM_TPCDS=$$data scripts/scalatest TpcdsSuite "$(ONLY)"
+
+test-random: test-classes
+	CERIUM_RANDOM_QUERIES=$(or $(QUERIES),20000) CERIUM_RANDOM_SEED=$(or $(SEED),0) scripts/scalatest RandomQuerySuite
+
+function-page: test-classes
+	CERIUM_REWRITE=1 scripts/scalatest FunctionPageSuite
 
 # Linters. FILES limits them, and `make format`, to some files.
 

@@ -1,5 +1,6 @@
 -- Spark evaluates these expressions inside native operators. The text `n` is no number where id % 100 is 70.
 -- set: spark.sql.ansi.enabled = true
+-- set: spark.cerium.test.withheld = StringSplit, Reverse, Levenshtein, StringInstr, RegExpExtract, RLike, Hex, Cast
 CREATE TABLE t USING parquet AS SELECT id, int(id % 7) k, IF(id % 100 = 70, 'x', string(id % 40)) n,
   IF(id % 11 = 0, NULL, concat('a,', repeat('b', int(id % 20)), ',', id % 3)) s, CAST(id / 7 AS DECIMAL(30,3)) m
   FROM range(0, 12000, 1, 2);

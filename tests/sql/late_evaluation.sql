@@ -26,7 +26,7 @@ SELECT * FROM (SELECT a DIV b FROM t UNION ALL SELECT 1L FROM t WHERE id < 0) LI
 SELECT /*+ BROADCAST(u) */ t.id FROM t JOIN t u ON t.id = u.id AND t.a DIV u.b > 1 LIMIT 1;
 -- fallback: beyond the limit
 SELECT /*+ BROADCAST(kept) */ t.id FROM t JOIN kept ON t.a DIV t.b > kept.n LIMIT 1;
-CREATE TABLE listed USING parquet AS SELECT *, array(a) l FROM t;
+CREATE TABLE listed USING json AS SELECT *, array(a) l FROM t;
 -- fallback: Filter runs on Spark
 SELECT /*+ BROADCAST(kept) */ id FROM listed JOIN kept USING (id) WHERE size(l) + a DIV b > 0 LIMIT 1;
 

@@ -59,12 +59,16 @@ SELECT count(*) FROM (SELECT * FROM p ORDER BY id LIMIT 2);
 SELECT t.id FROM t LEFT JOIN p USING (id) WHERE t.id < 3;
 SELECT id FROM p UNION ALL SELECT id FROM t WHERE id < 3;
 
+-- case: samples
+SELECT * FROM t TABLESAMPLE (30 PERCENT) REPEATABLE (7) WHERE k > 1
+UNION ALL SELECT * FROM (SELECT * FROM t WHERE k > 1) TABLESAMPLE (BUCKET 1 OUT OF 4) REPEATABLE (0)
+UNION ALL SELECT * FROM t TABLESAMPLE (0 PERCENT) REPEATABLE (1);
+-- The join's keys must not filter the scan.
+SELECT /*+ BROADCAST(few) */ id FROM t TABLESAMPLE (50 PERCENT) REPEATABLE (3) JOIN range(20, 60) few USING (id);
+SELECT sum(id) FROM (SELECT * FROM range(0, 50000, 1, 3)) TABLESAMPLE (0.01 PERCENT) REPEATABLE (5);
+
 -- case: fallbacks
--- fallback: Window runs on Spark: window function bit_xor is not supported
-SELECT k, n FROM (SELECT k, bit_xor(id) OVER (PARTITION BY k ORDER BY id) AS n FROM t) ORDER BY n DESC, k LIMIT 9;
--- fallback: type ARRAY<BIGINT> is not supported
-SELECT array(id) AS a, k FROM t WHERE id < 9 ORDER BY a;
--- fallback: type STRING COLLATE UTF8_LCASE is not supported
+-- fallback: keys of type STRING COLLATE UTF8_LCASE are not supported
 SELECT count(*) FROM t GROUP BY s COLLATE UTF8_LCASE;
 -- fallback: the query asks which file each row is from
 SELECT input_file_name(), id FROM t WHERE k = 1;

@@ -31,8 +31,8 @@ class AggregateSuite extends CeriumSuite {
 
   private def aggregates(plan: SparkPlan): Seq[SparkPlan] = operators(plan).filter(_.isInstanceOf[BaseAggregateExec])
 
-  // Each of these keeps on Spark the step that evaluates it: an argument of first() that can fail, and an array.
-  for ((sparkStep, argument, result) <- Seq(("partial", "g - g", "0"), ("final", "0", "array(count(*))"));
+  // Each of these keeps on Spark the step that evaluates it: an argument of first() that can fail, and a random result.
+  for ((sparkStep, argument, result) <- Seq(("partial", "g - g", "0"), ("final", "0", "count(*) > rand(1) - 1"));
     keys <- Seq("GROUP BY g", ""); extra <- Seq("1", "min(s), max(s)", "count(DISTINCT u)"))
     test(s"buffers agree with Spark's $sparkStep step: $extra $keys") {
       val plan = assertSameWithFallback(spark.sql(s"""
@@ -56,8 +56,8 @@ class AggregateSuite extends CeriumSuite {
   }
 
   test("a sort spills, and shares its memory with a window on Spark") {
-    val plan = withOneReducer(assertSameWithFallback(spark.sql(
-      "SELECT sum(n % 1000 * k) FROM (SELECT k, bit_xor(id) OVER (PARTITION BY id % 2 ORDER BY s, id) n FROM large)")))
+    val plan = withOneReducer(withholding("WindowExec")(assertSameWithFallback(spark.sql(
+      "SELECT sum(n % 1000 * k) FROM (SELECT k, bit_xor(id) OVER (PARTITION BY id % 2 ORDER BY s, id) n FROM large)"))))
     assert(metric(plan, "CeriumSort", "spillSize") > 0)
   }
 

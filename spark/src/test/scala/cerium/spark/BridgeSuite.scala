@@ -75,7 +75,7 @@ class BridgeSuite extends TwoTables {
     }
   }
 
-  test("EXPLAIN lists what is bridged, and requireNative refuses a built-in function") {
+  test("EXPLAIN lists what is bridged, and requireNative refuses a built-in function")(withholding("SoundEx", "Crc32") {
     val query = "SELECT counted(soundex(s)) FROM big DISTRIBUTE BY crc32(binary(s))"
     val explained = spark.sql(s"EXPLAIN $query").head().getString(0)
     for (line <- Seq(
@@ -87,7 +87,7 @@ class BridgeSuite extends TwoTables {
       val refusal = intercept[SparkException](spark.sql("SELECT counted(soundex(s)) FROM big").collect())
       assert(refusal.getMessage.contains("CeriumProject would bridge soundex(STRING)"))
     }
-  }
+  })
 }
 
 private object BridgeSuite {

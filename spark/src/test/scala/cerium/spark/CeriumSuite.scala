@@ -2,6 +2,7 @@ package cerium.spark
 
 import org.apache.spark.SparkConf
 import org.apache.spark.sql.DataFrame
+import org.apache.spark.sql.cerium.FallbackExplainer
 import org.apache.spark.sql.execution.{EmptyRelationExec, QueryExecution, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.{AdaptiveSparkPlanHelper, LogicalQueryStage}
 
@@ -27,6 +28,14 @@ trait CeriumSuite extends SparkSuite {
   protected def runOnCerium(query: => DataFrame, requireNative: Boolean = true): Run =
     withConf("spark.cerium.enabled" -> "true", "spark.cerium.requireNative" -> requireNative.toString)(new Run(query))
 
+  /** A run in which the seed picks operators and exchanges that stay with Spark. */
+  protected def runMixed(query: => DataFrame, seed: Int): Run =
+    withConf("spark.cerium.test.withholdingSeed" -> seed.toString)(runOnCerium(query, requireNative = false))
+
+  /** Has the engine pretend to lack the operators and expressions of these classes. */
+  protected def withholding[T](classes: String*)(body: => T): T =
+    withConf("spark.cerium.test.withheld" -> classes.mkString(","))(body)
+
   /** Asserts that a query succeeds, natively and with Spark's answer, and returns Cerium's final plan. */
   protected def assertSameAsSpark(query: => DataFrame): SparkPlan = {
     val plan = assertSameRows(query, requireNative = true)
@@ -48,8 +57,11 @@ trait CeriumSuite extends SparkSuite {
     assertFails(actual.outcome, condition)
   }
 
+  protected def difference(expected: Run, actual: Run): Option[String] =
+    withoutCerium(Comparer.difference(expected.execution, expected.outcome, actual.outcome))
+
   protected def assertAgree(expected: Run, actual: Run): Unit =
-    withoutCerium(Comparer.difference(expected.execution, expected.outcome, actual.outcome)).foreach { difference =>
+    difference(expected, actual).foreach { difference =>
       actual.outcome match {
         case Outcome.Failure(_, error) => fail(difference, error)
         case _ => fail(s"$difference\n${actual.plan}")
@@ -73,6 +85,12 @@ trait CeriumSuite extends SparkSuite {
   /** The operators of a final plan, through its stages and subqueries, whose class names start with `prefix`. */
   protected def operators(plan: SparkPlan, prefix: String = ""): Seq[SparkPlan] =
     CeriumSuite.allOperators(plan).filter(_.getClass.getSimpleName.startsWith(prefix))
+
+  /** Why operators of a plan run on Spark, or would if the query got that far. */
+  protected def fallbacks(plan: SparkPlan): Seq[String] = {
+    val lines = new FallbackExplainer().generateExtendedInfo(plan).linesIterator
+    lines.filter(_.contains(" runs on Spark: ")).toSeq
+  }
 
   /** The sum of a SQL metric over the operators whose class names start with `prefix`. One at least must have it. */
   protected def metric(plan: SparkPlan, prefix: String, name: String): Long = {

@@ -7,7 +7,7 @@ import org.apache.spark.sql.execution.streaming.runtime.StreamingQueryWrapper
 import org.scalatest.concurrent.Eventually.eventually
 
 class ConversionSuite extends TwoTables {
-  private val window = "SELECT bit_or(id) OVER (PARTITION BY k ORDER BY id) FROM big"
+  private val window = "SELECT count(*) OVER (PARTITION BY s COLLATE UTF8_LCASE) FROM big"
 
   test("the switch is read for each query") {
     assert(count(runOnSpark(spark.table("big")).plan, "Cerium") == 0)
@@ -18,7 +18,7 @@ class ConversionSuite extends TwoTables {
     withAndWithoutAqe {
       val query = spark.sql(window)
       def check() = for (mode <- Seq(SimpleMode, FormattedMode))
-        assert(query.queryExecution.explainString(mode).contains("Window runs on Spark: window function bit_or is not"))
+        assert(query.queryExecution.explainString(mode).contains("Window runs on Spark: keys of type STRING"))
       check()
       query.collect()
       check()
@@ -33,7 +33,7 @@ class ConversionSuite extends TwoTables {
 
   test("requireNative names the operator, and exempts commands and local relations") {
     withConf("spark.cerium.requireNative" -> "true") {
-      withAndWithoutAqe(assert(intercept[SparkException](spark.sql(window).collect()).getMessage.contains("Window")))
+      withAndWithoutAqe(assert(intercept[SparkException](spark.sql(window).collect()).getMessage.contains("Exchange")))
       spark.sql("CREATE TABLE copied USING parquet AS SELECT k, count(*) AS n FROM big GROUP BY k")
       assert(spark.sql("SHOW TABLES").where("tableName = 'copied'").count() == 1)
       assertSameAsSpark("SELECT * FROM copied JOIN VALUES (1), (2) AS v(k) USING (k)")

@@ -23,7 +23,8 @@ trait ShuffleTests extends TwoTables {
 
   test("hash partitions are Spark's") {
     val keys = Seq("k", "s", "id, v", "cast(v as decimal(9, 2))", "cast(id as decimal(30, 2))", "id / -7", "v > 9") ++
-      Seq("cast(v as byte)", "cast(v as float)", "if(v > 9, double('NaN'), -0.0D)", "date_add(date '2000-01-01', v)")
+      Seq("cast(v as byte)", "cast(v as float)", "if(v > 9, double('NaN'), -0.0D)", "date_add(date '2000-01-01', v)") ++
+      Seq("struct(v, s, array(k, null))")
     for (key <- keys) withClue(key) {
       def query = spark.sql(s"SELECT * FROM big DISTRIBUTE BY $key")
       assert(
@@ -147,9 +148,9 @@ class ExchangeSuite extends ShuffleTests {
       for ((hint, join, exchange) <- Seq(
           ("BROADCAST", "BroadcastHashJoin", "CeriumBroadcast"),
           ("MERGE", "SortMergeJoin", "CeriumShuffle"))) {
-        val plan = assertSameWithFallback(
-          spark.sql(
-            s"SELECT /*+ $hint(r) */ * FROM (SELECT k, collect_set(1) FROM big GROUP BY k) l JOIN small r USING (k)"))
+        val plan = withholding(s"${join}Exec") {
+          assertSameWithFallback(spark.sql(s"SELECT /*+ $hint(r) */ * FROM big l JOIN small r USING (k)"))
+        }
         assert(count(plan, join) == 1 && count(plan, exchange) > 0)
       }
     }
@@ -165,17 +166,5 @@ class ExchangeSuite extends ShuffleTests {
       assertSameWithFallback(spark.sql("SELECT * FROM big JOIN small USING (k)"))
     }
     assert(count(plan, "CeriumHashJoin") == 1 && count(plan, "ShuffleExchange") == 2)
-  }
-
-  test("dynamic partition pruning shares the join's broadcast") {
-    withoutCerium(spark.sql("CREATE TABLE facts USING parquet PARTITIONED BY (p) AS SELECT id, id % 10 AS p FROM big"))
-    withAndWithoutAqe {
-      val plan = assertSameAsSpark(
-        "SELECT /*+ BROADCAST(d) */ f.id FROM facts f JOIN small d ON f.p = d.id WHERE length(d.s) < 3 AND d.s < 'z'")
-      assert(count(plan, "SubqueryBroadcast") == 1 && count(plan, "ReusedExchange") == 1)
-      assert(metric(plan, "CeriumScan", "numPartitions") == 3)
-      assertSameAsSpark(
-        "SELECT /*+ BROADCAST(d) */ count(*) FROM facts f JOIN small d ON f.p = d.id WHERE length(d.s) > 40 AND d.s < 'z'")
-    }
   }
 }

@@ -85,7 +85,7 @@ class ExpressionSuite extends CeriumSuite {
 
   test("fields of merged subqueries are parameters") {
     table.createOrReplaceTempView("merged")
-    val plan = assertSameWithFallback(
+    val plan = assertSameAsSpark(
       spark.sql("SELECT m + (SELECT sum(m) FROM merged), i = (SELECT max(i) FROM merged) FROM merged"))
     assert(operators(plan, "CeriumProject").exists(_.simpleString(99).contains("Subquery")), plan)
   }

@@ -78,12 +78,10 @@ class JoinSuite extends TwoTables {
   }
 
   test("Spark's merge join may read a native join") {
-    // The array keeps the outer join with Spark.
-    val query =
-      s"SELECT /*+ MERGE(b) */ a.id, b.id FROM ($merged) a JOIN (SELECT k, id, array(v) AS vs FROM small) b " +
-        "ON a.k = b.k AND array_contains(b.vs, a.v)"
+    val hashed = "SELECT /*+ SHUFFLE_HASH(r) */ l.k, l.id FROM big l JOIN small r ON l.k = r.k"
+    val query = s"SELECT /*+ MERGE(b) */ a.id, b.id FROM ($hashed) a JOIN small b ON a.k = b.k"
     withAndWithoutAqe {
-      val plan = assertSameWithFallback(spark.sql(query))
+      val plan = withholding("SortMergeJoinExec")(assertSameWithFallback(spark.sql(query)))
       assert(count(plan, "SortMergeJoin") == 1 && count(plan, "CeriumHashJoin") == 1)
     }
   }

@@ -7,9 +7,10 @@ import scala.concurrent.ExecutionContext.Implicits.global
 import scala.concurrent.duration._
 
 import org.apache.spark.{SparkConf, SparkEnv}
+import org.apache.spark.sql.DataFrame
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.cerium.{CeriumJoinExec, Native, OffHeapDefault}
-import org.apache.spark.sql.functions.{array, col, explode, udf}
+import org.apache.spark.sql.functions.{col, expr, udf}
 import org.scalatest.concurrent.Eventually.{eventually, timeout}
 
 import cerium.spark.compare.Outcome
@@ -30,8 +31,10 @@ class MemorySuite extends TwoTables {
     assert(!SparkEnv.get.blockManager.diskBlockManager.getAllFiles().exists(_.getName.startsWith("temp_")))
   }
 
-  /** A window that gives wrong counts unless each key's rows reach it together. `bit_or` keeps it on Spark. */
-  private def sparksCount(key: String) = s"count(*) OVER (PARTITION BY $key) + bit_or(0) OVER (PARTITION BY $key)"
+  /** A window that gives wrong counts unless each key's rows reach it together. */
+  private def sparksCount(key: String) = s"count(*) OVER (PARTITION BY $key)"
+
+  private def withSparksWindow(query: => DataFrame) = withholding("WindowExec")(assertSameWithFallback(query))
 
   private def windowAbove(join: String, key: String) = spark.sql(s"""
     SELECT count(*), sum(n), max(s) FROM (
@@ -46,7 +49,7 @@ class MemorySuite extends TwoTables {
       "SEMI" -> "l.k",
       "ANTI" -> "l.k"))
     test(s"a window is right above a $join join that spills") {
-      val plan = assertSameWithFallback(windowAbove(join, key))
+      val plan = withSparksWindow(windowAbove(join, key))
       assert(count(plan, "Window") == 1 && metric(plan, "CeriumHashJoin", "spillSize") > 0)
       assertAllFreed()
     }
@@ -64,7 +67,7 @@ class MemorySuite extends TwoTables {
   test("a window is right above hash joins that rely on the order of their streamed side") {
     val ordered = "(SELECT /*+ MERGE(b) */ a.k, a.s FROM big a JOIN big b ON a.k = b.id AND a.s <> b.s)"
     for (hint <- Seq("SHUFFLE_HASH(r)", "BROADCAST(r)")) {
-      val plan = assertSameWithFallback(spark.sql(s"""
+      val plan = withSparksWindow(spark.sql(s"""
         SELECT count(*), sum(n), max(s) FROM (
           SELECT /*+ $hint */ ${sparksCount("l.k")} AS n, l.s FROM $ordered l JOIN small r ON l.k = r.id)"""))
       assert(count(plan, "CeriumSort") == 1 && metric(plan, "CeriumHashJoin", "spillSize") > 0)
@@ -78,8 +81,8 @@ class MemorySuite extends TwoTables {
         .table("big")
         .sortWithinPartitions("s", "id")
         .selectExpr("id", "s", "monotonically_increasing_id() AS place")
-        .selectExpr("id", "s", "array(place % 1000, id) AS pair")
-        .sortWithinPartitions("pair")
+        .selectExpr("id", "s", "place % 1000 AS cycle")
+        .sortWithinPartitions(col("cycle"), col("id"), expr("s COLLATE UTF8_LCASE")) // The collation keeps it on Spark.
         .selectExpr("s", "monotonically_increasing_id() AS place")
         .sortWithinPartitions("s", "place")
         .selectExpr("hash(s, place, monotonically_increasing_id()) AS h")
@@ -99,10 +102,8 @@ class MemorySuite extends TwoTables {
 
   test("an exception below the engine reaches Spark unchanged") {
     val fails = udf((id: Long) => if (id == 50000) throw new IllegalStateException("from the UDF") else id)
-    val error = assertSameError(
-      spark.table("big").select(explode(array(fails(col("id")))).as("n")).sortWithinPartitions("n"),
-      "FAILED_EXECUTE_UDF",
-      requireNative = false)
+    val query = spark.table("big").select(fails(col("id")).as("n")).sortWithinPartitions("n")
+    val error = withholding("ProjectExec")(assertSameError(query, "FAILED_EXECUTE_UDF", requireNative = false))
     assert(error.getCause.getMessage == "from the UDF")
     assertAllFreed()
   }

@@ -2,6 +2,7 @@ package cerium.spark
 
 import java.nio.file.{Files, Path, Paths}
 
+import scala.collection.mutable
 import scala.util.Try
 
 import org.apache.spark.sql.cerium.NodeMetrics
@@ -82,13 +83,29 @@ class SqlFileSuite extends SqlCases {
   }
 }
 
-/** `$CERIUM_SHARED/cases`, where a query may fall back or fail as long as it agrees with Spark. */
+/** `$CERIUM_SHARED/cases`, where a query may fail as long as it agrees with Spark, and a few may fall back. Each runs
+ *  again with some of its operators left to Spark.
+ */
 class SharedCasesSuite extends SqlCases {
+  private var queryCount = 0
+  private val fallingBack = mutable.Buffer.empty[String]
+
   sys.env.get("CERIUM_SHARED").map(Paths.get(_, "cases")).filter(Files.isDirectory(_)) match {
-    case Some(folder) => SqlFile.list(folder).filterNot(SqlFile.stem(_) == "delta").foreach(register)
+    case Some(folder) =>
+      SqlFile.list(folder).filterNot(SqlFile.stem(_) == "delta").foreach(register)
+      test("at least 95% of the queries have no operator on Spark") {
+        info(s"${queryCount - fallingBack.length} of $queryCount${fallingBack.map("\n" + _).mkString}")
+        assert(queryCount > 0 && fallingBack.length <= queryCount / 20)
+      }
     case None => test("shared cases")(cancel("CERIUM_SHARED does not name a folder that holds cases"))
   }
 
-  override protected def check(query: SqlStatement): Unit =
-    assertAgree(runOnSpark(spark.sql(query.text)), runOnCerium(spark.sql(query.text), requireNative = false))
+  override protected def check(query: SqlStatement): Unit = {
+    val expected = runOnSpark(spark.sql(query.text))
+    val actual = runOnCerium(spark.sql(query.text), requireNative = false)
+    assertAgree(expected, actual)
+    assertAgree(expected, runMixed(spark.sql(query.text), query.text.hashCode))
+    queryCount += 1
+    fallingBack ++= Try(actual.plan).toOption.flatMap(fallbacks(_).headOption).map(why => s"${query.place}: $why")
+  }
 }

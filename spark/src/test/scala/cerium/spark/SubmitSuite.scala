@@ -14,19 +14,18 @@ import cerium.spark.compare.{Comparer, Outcome}
 class SubmitSuite extends SparkSuite {
   private def builtJar = Paths.get(sys.env("CERIUM_JAR"))
 
-  private def submit(master: String, jar: Path): String = {
-    val folder = tempDir()
+  private def submit(master: String, jar: Path, job: String*): String = {
     val command = Seq(Paths.get(sys.env("SPARK_HOME"), "bin", "spark-submit").toString, "--master", master) ++
-      Seq("--jars", jar.toString, "--conf", "spark.plugins=cerium.spark.CeriumPlugin") ++
-      Seq(
-        "--class",
-        SubmittedJob.getClass.getName.stripSuffix("$"),
-        jobJar(folder).toString,
-        folder.resolve("data").toString)
+      Seq("--jars", jar.toString, "--conf", "spark.plugins=cerium.spark.CeriumPlugin") ++ job
     // The job is too short for the optimising JIT to pay.
-    val finished = Command.run(command, folder, "JAVA_TOOL_OPTIONS" -> "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+    val finished = Command.run(command, tempDir(), "JAVA_TOOL_OPTIONS" -> "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
     assert(finished.status == 0, finished.errors.takeRight(5000))
     finished.output + finished.errors
+  }
+
+  private def submitScala(master: String, jar: Path): String = {
+    val (folder, main) = (tempDir(), SubmittedJob.getClass.getName.stripSuffix("$"))
+    submit(master, jar, "--class", main, jobJar(folder).toString, folder.resolve("data").toString)
   }
 
   private def jobJar(folder: Path): Path = {
@@ -44,7 +43,14 @@ class SubmitSuite extends SparkSuite {
   }
 
   test("executors in JVMs of their own give Spark's answers") {
-    assert(submit("local-cluster[2,1,2048]", builtJar).contains(SubmittedJob.report(agreed = true, native = true)))
+    assert(submitScala("local-cluster[2,1,2048]", builtJar).contains(SubmittedJob.report(agreed = true, native = true)))
+  }
+
+  test("a PySpark job stays native around a Python UDF, and above a JDBC table") {
+    val log = submit("local[2]", builtJar, root.resolve("spark/src/test/python/udf_job.py").toString)
+    assert(log.linesIterator.filter(_.startsWith("Agrees:")).toSeq == Seq.fill(3)("Agrees: True"))
+    for (operators <- Seq("CeriumAggregate.*BatchEvalPython.*CeriumScan", "CeriumBroadcastHashJoin|CeriumHashJoin"))
+      assert(log.split("Agrees:").exists(s"(?s)$operators".r.findFirstIn(_).nonEmpty), log.take(9000))
   }
 
   test("without the library, Spark runs the job and the log says why") {
@@ -52,7 +58,7 @@ class SubmitSuite extends SparkSuite {
     Using.resource(FileSystems.newFileSystem(jar)) { zip =>
       Files.delete(zip.getPath(s"cerium/native/linux-${sys.props("os.arch")}/libcerium.so"))
     }
-    val log = submit("local[1]", jar)
+    val log = submitScala("local[1]", jar)
     assert(log.contains("Cerium is off, and Spark runs every query: the engine's library did not load"))
     assert(log.contains(SubmittedJob.report(agreed = true, native = false)))
   }

@@ -1,0 +1,41 @@
+package cerium.spark
+
+import java.nio.file.{Files, Paths}
+
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.functions.{col, lit}
+
+/** The 103 TPC-DS queries over small fact tables that are partitioned by date. `make test-tpcds` runs it. */
+class TpcdsSuite extends CeriumSuite {
+
+  /** Of one day in eleven, since a folder for each would be most of the work. */
+  override protected def beforeAll(): Unit = withoutCerium {
+    for (table <- Paths.get(sys.env("CERIUM_TPCDS")).toFile.listFiles()) {
+      val rows = spark.read.parquet(table.getPath)
+      rows.columns.find(_.matches("(ss|cs|ws)_sold_date_sk|(sr|cr|wr)_returned_date_sk|inv_date_sk")) match {
+        case Some(day) =>
+          val some = rows.where(col(day) % 11 === lit(0) || col(day).isNull && col(rows.columns(2)) % 11 === lit(0))
+          some.repartition(col(day)).write.partitionBy(day).saveAsTable(table.getName)
+        case None => rows.createOrReplaceTempView(table.getName)
+      }
+    }
+  }
+
+  private def filesRead(plan: SparkPlan): Long = metric(plan, "", "numFiles")
+
+  for ((file, seed) <- SqlFile.list(root.resolve("build/queries/tpcds")).zipWithIndex) {
+    def query = spark.sql(Files.readString(file))
+    lazy val expected = runOnSpark(query)
+
+    test(s"${SqlFile.stem(file)} is native, and reads no more files than on Spark") {
+      assertSucceeds(expected.outcome)
+      val actual = withConf("spark.cerium.leastThinnedBytes" -> "0")(runOnCerium(query))
+      assertAgree(expected, actual)
+      assert(filesRead(actual.plan) <= filesRead(expected.plan))
+    }
+
+    test(s"${SqlFile.stem(file)} agrees when Spark runs some of its operators") {
+      assertAgree(expected, withConf("spark.sql.adaptive.enabled" -> (seed % 3 > 0).toString)(runMixed(query, seed)))
+    }
+  }
+}
