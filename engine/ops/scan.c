@@ -20,7 +20,7 @@ typedef struct {
 
     bool *used;        /* By the operator above. */
     bool *varying;     /* Used, and stored in the current file. */
-    bool *needed;      /* Used, or read by a filter. */
+    bool returns_open; /* Some such column is nested. The collector would have to pack it, which costs more than it saves. */
     unsigned *readers; /* For the next window. */
     ce_row_range rows; /* What is left of the current range of the row group. */
     size_t row_bytes;
@@ -32,14 +32,17 @@ static ce_status open_file(scan_op *scan, ce_error *err) {
     const ce_scan_file *file = &scan->spec.files[scan->next_file++];
     const ce_pq_options *options = &scan->spec.options;
     CE_TRY(ce_pq_reader_open(&scan->reader, &file->split, err));
+    scan->returns_open = false;
     for (size_t c = 0; c < scan->op.schema.count; c++) {
         const ce_vector **constant = &scan->window.columns[c].constant;
         if (c < options->column_count) {
-            *constant = scan->reader.columns[c].conversion.field ? NULL : &options->columns[c].fallback;
+            const ce_pq_node *node = &scan->reader.columns[c];
+            *constant = node->kind == CE_PQ_NODE_CONSTANT ? &node->constant : NULL;
         } else {
-            *constant = &file->partition_values[c - options->column_count];
+            *constant = &file->constants[c - options->column_count];
         }
         scan->varying[c] = scan->used[c] && !*constant;
+        scan->returns_open |= scan->varying[c] && ce_is_nested(&scan->op.schema.types[c]);
     }
     return CE_OK;
 }
@@ -55,14 +58,18 @@ static ce_status enter_group(scan_op *scan, ce_error *err) {
     scan->rows = ce_pruner_next(&scan->pruner, 0, reader->group.row_count);
     if (scan->rows.start == scan->rows.end) return CE_OK;
     count_readers(scan);
-    for (size_t c = 0; c < scan->op.schema.count; c++) {
-        ce_pq_column *source = ce_window_source(&scan->window, c);
-        scan->needed[c] = source && scan->readers[c] > 0;
-        if (scan->needed[c] && scan->pruner.skipped_count > 0) {
-            CE_TRY(ce_pq_pages_locate(&source->pages, &reader->index, reader->group.row_count, err));
+    for (size_t c = 0; c < reader->options.column_count; c++) {
+        for (size_t i = reader->columns[c].first_leaf; i < reader->columns[c].end_leaf; i++) {
+            ce_pq_leaf *leaf = &reader->leaves[i];
+            leaf->needed = scan->readers[c] > 0;
+            /* Without the index, only its levels tell which rows a page of a list holds. */
+            const bool may_skip = ce_pq_is_repeated(leaf) ? scan->filter.step_count > 0 : scan->pruner.skipped_count > 0;
+            if (leaf->needed && may_skip) {
+                CE_TRY(ce_pq_pages_locate(&leaf->column.pages, &reader->index, reader->group.row_count, err));
+            }
         }
     }
-    return ce_pq_reader_prefetch(reader, scan->needed, err);
+    return ce_pq_reader_prefetch(reader, err);
 }
 
 /* Takes one step towards more rows: into the next row group, or else the next file. */
@@ -104,7 +111,7 @@ static ce_status hand_on(scan_op *scan, ce_error *err) {
     ce_collector *collector = &scan->collector;
     const ce_batch rows = ce_window_batch(&scan->window);
     const bool group_ends = scan->rows.start == scan->rows.end;
-    if (collector->rows == 0 && (group_ends || fills(scan, rows.rows, THIN_RATIO))) {
+    if (collector->rows == 0 && (group_ends || scan->returns_open || fills(scan, rows.rows, THIN_RATIO))) {
         scan->batch = rows;
         scan->window_waits = false;
         return CE_OK;
@@ -158,14 +165,13 @@ ce_status ce_scan_open(ce_pipeline *pipeline, const ce_scan_spec *spec, ce_op **
     if (!pool) return CE_FAILED;
     const size_t count = spec->schema.count;
     scan->spec = *spec;
-    scan->buffers = scan->arena.pool = scan->pruner.pool = pool;
+    scan->buffers = scan->arena.pool = scan->pruner.arena.pool = pool;
     scan->window = (ce_window){.reader = &scan->reader, .arena = &scan->arena, .column_count = count};
     scan->filter = (ce_scan_filter){.pool = pool, .schema = spec->schema};
     CE_ALLOC(scan->window.columns, pool, count, err);
     CE_ALLOC(scan->window.vectors, pool, count, err);
     CE_ALLOC(scan->used, pool, count, err);
     CE_ALLOC(scan->varying, pool, count, err);
-    CE_ALLOC(scan->needed, pool, count, err);
     CE_ALLOC(scan->readers, pool, count, err);
     for (size_t c = 0; c < count; c++) {
         scan->used[c] = true;

@@ -10,16 +10,16 @@
 
 typedef struct {
     ce_pq_split split;
-    const ce_vector *partition_values;
+    const ce_vector *constants; /* Its partition values and metadata. */
 } ce_scan_file;
 
 /* All of it is borrowed for the life of the task. */
 typedef struct {
-    ce_schema schema; /* The columns of `options`, then the partition columns. */
+    ce_schema schema; /* The columns of `options`, then those that are constant within a file. */
     ce_pq_options options;
     const ce_scan_file *files;
     size_t file_count;
-    ce_expr *const *predicates; /* Rows must pass them all. Those that can fail run last, in this order. */
+    ce_expr *const *predicates; /* Rows must pass them all. None may be able to fail. */
     size_t predicate_count;
 } ce_scan_spec;
 

@@ -13,9 +13,7 @@ enum { MIN_SAMPLE_ROWS = 4 * CE_BATCH_ROWS };
 static ce_status add_step(ce_scan_filter *filter, ce_scan_step step, ce_error *err) {
     const size_t bytes = filter->step_count * sizeof step;
     CE_TRY(ce_pool_grow(filter->pool, &filter->steps, bytes, bytes + sizeof step, err));
-    size_t at = filter->step_count++;
-    for (; at > 0 && !step.can_fail && filter->steps[at - 1].can_fail; at--) filter->steps[at] = filter->steps[at - 1];
-    filter->steps[at] = step;
+    filter->steps[filter->step_count++] = step;
     return CE_OK;
 }
 
@@ -33,7 +31,7 @@ static ce_status list_columns(ce_scan_filter *filter, const ce_expr *predicate, 
     return CE_OK;
 }
 
-static bool tests_one_column(const ce_scan_step *step) { return step->column_count == 1 && !step->can_fail; }
+static bool tests_one_column(const ce_scan_step *step) { return step->column_count == 1; }
 
 static ce_status add_predicate(ce_pool *pool, ce_scan_step *step, ce_expr *predicate, ce_error *err) {
     const size_t bytes = step->predicate_count * sizeof predicate;
@@ -44,7 +42,7 @@ static ce_status add_predicate(ce_pool *pool, ce_scan_step *step, ce_expr *predi
 }
 
 ce_status ce_scan_filter_add(ce_scan_filter *filter, ce_expr *predicate, ce_error *err) {
-    ce_scan_step step = {.can_fail = predicate->can_fail};
+    ce_scan_step step = {0};
     CE_TRY(list_columns(filter, predicate, &step, err));
     for (size_t i = 0; tests_one_column(&step) && i < filter->step_count; i++) {
         ce_scan_step *other = &filter->steps[i];
@@ -205,10 +203,7 @@ static ce_status run_step(ce_scan_filter *filter, ce_scan_step *step, ce_window 
 
 /* A page is decompressed whole for any one row, so that cost hardly depends on the order of steps, and is left out. */
 static ce_status time_step(ce_scan_filter *filter, ce_scan_step *step, ce_window *window, ce_error *err) {
-    for (size_t i = 0; i < step->column_count; i++) {
-        ce_pq_column *source = ce_window_source(window, step->columns[i]);
-        if (source && ce_pq_column_load(source, err) != CE_OK) return ce_window_blame_file(window, err);
-    }
+    for (size_t i = 0; i < step->column_count; i++) CE_TRY(ce_window_load(window, step->columns[i], err));
     const int64_t start_ns = ce_now_ns();
     step->rows_in += (double)window->rows.count;
     CE_TRY(run_step(filter, step, window, err));
@@ -223,7 +218,7 @@ static double rank(const ce_scan_step *step) {
 }
 
 static void review(ce_scan_filter *filter) {
-    for (size_t i = 0; i < filter->step_count && !filter->steps[i].can_fail; i++) {
+    for (size_t i = 0; i < filter->step_count; i++) {
         ce_scan_step step = filter->steps[i];
         if (step.keys && step.rows_in >= MIN_SAMPLE_ROWS && step.rows_out > USEFUL_PASS_RATE * step.rows_in) {
             step.active = false;

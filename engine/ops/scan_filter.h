@@ -11,7 +11,6 @@ typedef struct {
     size_t predicate_count, pending;
     const ce_key_filter *keys; /* Instead of predicates. */
     size_t *columns, column_count;
-    bool can_fail;
     bool active;
 
     uint64_t dictionary_id; /* What the next three are about. */
@@ -38,7 +37,7 @@ CE_CHECKED ce_status ce_scan_filter_add_keys(ce_scan_filter *filter, size_t colu
 
 /* Whether the step may pass a row within these bounds, one for each of the scan's columns. */
 bool ce_scan_step_admits(const ce_scan_step *step, const ce_bounds *bounds);
-/* For a step on one column that cannot fail: whether it passes any entry of a dictionary, or null. */
+/* For a step on one column: whether it passes any entry of a dictionary, or null. */
 CE_CHECKED ce_status ce_scan_step_admits_entries(ce_scan_filter *filter, ce_scan_step *step,
                                                  const ce_vector *dictionary, bool has_nulls, bool *out, ce_error *err);
 

@@ -13,15 +13,27 @@ ce_status ce_window_open(ce_window *window, int64_t first_row, int64_t end_row, 
     for (size_t c = 0; c < window->column_count; c++) {
         window->columns[c].readers = readers[c];
         window->columns[c].decoded = false;
-        ce_pq_column *source = ce_window_source(window, c);
+        const ce_pq_node *source = ce_window_source(window, c);
         if (!readers[c] || !source) continue;
-        if (ce_pq_column_seek(source, first_row, err) != CE_OK) return ce_window_blame_file(window, err);
-        end_row = CE_MIN(end_row, source->pages.end_row);
-        *row_bytes += source->row_bytes;
+        for (size_t i = source->first_leaf; i < source->end_leaf; i++) {
+            ce_pq_leaf *leaf = &window->reader->leaves[i];
+            if (ce_pq_leaf_seek(leaf, first_row, err) != CE_OK) return ce_window_blame_file(window, err);
+            end_row = CE_MIN(end_row, leaf->column.pages.end_row);
+            *row_bytes += leaf->column.row_bytes;
+        }
     }
     const size_t batch_rows = CE_MIN(CE_BATCH_BYTES / *row_bytes + 1, CE_BATCH_ROWS);
     window->first_row = first_row;
     window->rows = ce_pq_all(CE_MIN((size_t)(end_row - first_row), batch_rows));
+    return CE_OK;
+}
+
+ce_status ce_window_load(ce_window *window, size_t column, ce_error *err) {
+    const ce_pq_node *source = ce_window_source(window, column);
+    if (!source) return CE_OK;
+    for (size_t i = source->first_leaf; i < source->end_leaf; i++) {
+        if (ce_pq_column_load(&window->reader->leaves[i].column, err) != CE_OK) return ce_window_blame_file(window, err);
+    }
     return CE_OK;
 }
 
@@ -34,7 +46,7 @@ ce_status ce_window_decode(ce_window *window, size_t column, ce_error *err) {
         *vector = *state->constant;
         return CE_OK;
     }
-    const ce_status status = ce_pq_column_read(ce_window_source(window, column), window->first_row, window->rows,
+    const ce_status status = ce_pq_read(window->reader, ce_window_source(window, column), window->first_row, window->rows,
                                                window->arena, vector, err);
     return status == CE_OK ? CE_OK : ce_window_blame_file(window, err);
 }

@@ -1,4 +1,4 @@
-/* scan_window.h: the rows that a scan is working on. They lie within one page of every column. Filters narrow them, and
+/* scan_window.h: the rows that a scan is working on. They start within one page of every leaf. Filters narrow them, and
  * a column is decoded when it is first asked for, once, for the rows left by then. */
 #pragma once
 #include "parquet/reader.h"
@@ -19,8 +19,8 @@ typedef struct {
     ce_pq_picks rows;
 } ce_window;
 
-/* The reader of a column, or NULL if it is constant in this file. */
-CE_INLINE ce_pq_column *ce_window_source(const ce_window *window, size_t column) {
+/* Where the file keeps a column, or NULL if it is constant there. */
+CE_INLINE const ce_pq_node *ce_window_source(const ce_window *window, size_t column) {
     return window->columns[column].constant ? NULL : &window->reader->columns[column];
 }
 
@@ -28,6 +28,8 @@ CE_INLINE ce_pq_column *ce_window_source(const ce_window *window, size_t column)
  * count for each column. Sets *row_bytes to a row's likely size. */
 CE_CHECKED ce_status ce_window_open(ce_window *window, int64_t first_row, int64_t end_row, const unsigned *readers,
                                     size_t *row_bytes, ce_error *err);
+/* Decompresses the column's pages, unless that is done. */
+CE_CHECKED ce_status ce_window_load(ce_window *window, size_t column, ce_error *err);
 /* Sets vectors[column], keeping any dictionary. */
 CE_CHECKED ce_status ce_window_decode(ce_window *window, size_t column, ce_error *err);
 /* The same, but only strings keep their dictionary: other operators work faster on flat numbers. */

@@ -83,10 +83,12 @@ static ce_status read_bound(const ce_pq_conversion *conversion, ce_reader statis
 ce_status ce_bounds_from_statistics(const ce_pq_conversion *conversion, const ce_pq_statistics *statistics,
                                     bool only_nulls, ce_arena *arena, ce_bounds *out, ce_error *err) {
     *out = (ce_bounds){0};
-    if (!conversion->run) return CE_OK;
-    const bool required = conversion->field->repetition == CE_PQ_REQUIRED;
+    if (!conversion->run || conversion->inexact) return CE_OK;
+    const bool required = conversion->field->max_definition == 0;
     out->only_nulls = only_nulls && !required;
-    out->no_nulls = required || (statistics->null_count == 0 && !only_nulls);
+    /* Some writers have counted only a leaf's own nulls, and not those of the structs above it. */
+    const bool nulls_are_own = conversion->field->max_definition == (conversion->field->repetition == CE_PQ_OPTIONAL);
+    out->no_nulls = required || (statistics->null_count == 0 && !only_nulls && nulls_are_own);
     out->has_range = !only_nulls && order_holds(conversion, statistics);
     CE_TRY(read_bound(conversion, statistics->min, arena, &out->min, &out->has_range, err));
     CE_TRY(read_bound(conversion, statistics->max, arena, &out->max, &out->has_range, err));
@@ -98,6 +100,7 @@ ce_status ce_bounds_from_statistics(const ce_pq_conversion *conversion, const ce
 
 ce_bounds ce_bounds_of_constant(const ce_vector *constant) {
     if (!ce_vector_valid(constant, 0)) return (ce_bounds){.only_nulls = true};
+    if (ce_is_nested(constant->type)) return (ce_bounds){.no_nulls = true};
     return (ce_bounds){.no_nulls = true, .has_range = true, .min = bound_of(constant), .max = bound_of(constant)};
 }
 
@@ -113,14 +116,16 @@ static unsigned outcomes_of(bool may_be_true, bool may_be_false) {
     return (may_be_true ? MAY_BE_TRUE : 0) | (may_be_false ? MAY_BE_FALSE : 0);
 }
 
-static bool are_comparable(const ce_expr *column, const ce_expr *literal) {
-    return column->form == CE_EXPR_COLUMN && literal->form == CE_EXPR_LITERAL &&
-           column->type->kind == literal->type->kind && column->type->scale == literal->type->scale;
+/* Those of a column or of a field within it. NULL for any other expression. */
+static const ce_bounds *bounds_of(const ce_bounds *columns, const ce_expr *expr) {
+    if (expr->form == CE_EXPR_COLUMN) return &columns[expr->column];
+    const ce_bounds *parent = is_call(expr, "field") ? bounds_of(columns, expr->args[0]) : NULL;
+    return parent && parent->fields ? &parent->fields[*(const uint32_t *)expr->args[1]->literal.values] : NULL;
 }
 
 static unsigned possible_orders(const ce_bounds *columns, const ce_expr *column, const ce_expr *literal) {
-    if (!are_comparable(column, literal)) return ANY_ORDER;
-    const ce_bounds *bounds = &columns[column->column];
+    const ce_bounds *bounds = bounds_of(columns, column);
+    if (!bounds || literal->form != CE_EXPR_LITERAL || !ce_types_match(column->type, literal->type)) return ANY_ORDER;
     if (bounds->only_nulls || !ce_vector_valid(&literal->literal, 0)) return 0;
     if (!bounds->has_range) return ANY_ORDER;
     const ce_bound value = bound_of(&literal->literal);
@@ -149,17 +154,16 @@ static bool may_be_in(const ce_bounds *columns, const ce_expr *call) {
 static bool may_start_with(const ce_bounds *columns, const ce_expr *column, const ce_expr *literal) {
     const unsigned orders = possible_orders(columns, column, literal);
     if (orders != ABOVE) return orders & EQUAL;
-    const ce_string *min = &columns[column->column].min.bytes, *prefix = literal->literal.values;
+    const ce_string *min = &bounds_of(columns, column)->min.bytes, *prefix = literal->literal.values;
     return min->size >= prefix->size && memcmp(ce_string_data(min), ce_string_data(prefix), prefix->size) == 0;
 }
 
 static unsigned negate(unsigned outcomes) { return outcomes_of(outcomes & MAY_BE_FALSE, outcomes & MAY_BE_TRUE); }
 
 static unsigned null_outcomes(const ce_bounds *columns, const ce_expr *operand) {
-    if (operand->form == CE_EXPR_CALL) return MAY_BE_EITHER;
-    const bool is_literal = operand->form == CE_EXPR_LITERAL;
-    const ce_bounds bounds = is_literal ? ce_bounds_of_constant(&operand->literal) : columns[operand->column];
-    return outcomes_of(!bounds.no_nulls, !bounds.only_nulls);
+    if (operand->form == CE_EXPR_LITERAL) return ce_vector_valid(&operand->literal, 0) ? MAY_BE_FALSE : MAY_BE_TRUE;
+    const ce_bounds *bounds = bounds_of(columns, operand);
+    return bounds ? outcomes_of(!bounds->no_nulls, !bounds->only_nulls) : MAY_BE_EITHER;
 }
 
 static unsigned outcomes(const ce_bounds *columns, const ce_expr *expr);
@@ -185,8 +189,8 @@ static unsigned outcomes(const ce_bounds *columns, const ce_expr *expr) {
                        {"less_equal", BELOW | EQUAL},
                        {"greater", ABOVE},
                        {"greater_equal", ABOVE | EQUAL}};
-    if (expr->form == CE_EXPR_COLUMN) {
-        const ce_bounds *bounds = &columns[expr->column];
+    const ce_bounds *bounds = bounds_of(columns, expr);
+    if (bounds) {
         if (bounds->only_nulls) return 0;
         return bounds->has_range ? outcomes_of(bounds->max.integer, !bounds->min.integer) : MAY_BE_EITHER;
     }

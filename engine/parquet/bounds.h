@@ -12,11 +12,13 @@ typedef union {
 } ce_bound;
 
 /* {0} knows nothing. */
-typedef struct {
+typedef struct ce_bounds ce_bounds;
+struct ce_bounds {
     bool no_nulls, only_nulls;
     bool has_range; /* Of the values that are neither null nor NaN. Strings may lie strictly inside it. */
     ce_bound min, max;
-} ce_bounds;
+    ce_bounds *fields; /* Of a struct, if known. A field counts as null where the struct is. */
+};
 
 /* Strings in the result point into the statistics. */
 CE_CHECKED ce_status ce_bounds_from_statistics(const ce_pq_conversion *conversion, const ce_pq_statistics *statistics,

@@ -11,8 +11,6 @@ void ce_pq_column_open(ce_pq_column *column, const ce_pq_chunk *chunk) {
     column->physical_entries = NULL;
 }
 
-static bool is_optional(const ce_pq_column *column) { return column->conversion.field->repetition == CE_PQ_OPTIONAL; }
-
 ce_status ce_pq_column_load_dictionary(ce_pq_column *column, ce_error *err) {
     if (column->physical_entries) return CE_OK;
     ce_arena *arena = &column->dictionary_arena;
@@ -38,16 +36,22 @@ ce_status ce_pq_column_load(ce_pq_column *column, ce_error *err) {
     if (column->page_loaded) return CE_OK;
     const ce_pq_encoding encoding = column->pages.page.encoding;
     if (ce_pq_uses_dictionary(encoding)) CE_TRY(ce_pq_column_load_dictionary(column, err));
-    ce_reader levels = {0}, values;
-    CE_TRY(ce_pq_pages_body(&column->pages, is_optional(column), &levels, &values, err));
-    ce_rle_open(&column->levels, levels, 1);
-    CE_TRY(ce_pq_values_open(&column->values, column->conversion.field, encoding, values, err));
+    if (encoding == CE_PQ_BYTE_STREAM_SPLIT && !column->conversion.row_by_row) {
+        return ce_corrupt(err, "Spark's vectorised reader does not support BYTE_STREAM_SPLIT");
+    }
+    const ce_pq_field *field = column->conversion.field;
+    ce_pq_body body;
+    CE_TRY(ce_pq_pages_body(&column->pages, field, &body, err));
+    ce_rle_open(&column->repetitions, body.repetitions, ce_bit_width(field->max_repetition));
+    ce_rle_open(&column->definitions, body.definitions, ce_bit_width(field->max_definition));
+    CE_TRY(ce_pq_values_open(&column->values, field, encoding, body.values, err));
+    column->entries_left = column->pages.page.value_count;
     column->next_row = column->pages.first_row;
     column->page_loaded = true;
     return CE_OK;
 }
 
-static ce_status estimate_row_bytes(ce_pq_column *column, ce_error *err) {
+ce_status ce_pq_column_estimate(ce_pq_column *column, ce_error *err) {
     const ce_pq_field *field = column->conversion.field;
     const ce_pq_pages *pages = &column->pages;
     column->row_bytes = ce_type_width(column->conversion.type);
@@ -67,20 +71,20 @@ ce_status ce_pq_column_seek(ce_pq_column *column, int64_t row, ce_error *err) {
     if (row < column->pages.end_row) return CE_OK;
     column->page_loaded = false;
     CE_TRY(ce_pq_pages_seek(&column->pages, row, err));
-    return estimate_row_bytes(column, err);
+    return ce_pq_column_estimate(column, err);
 }
 
 /* Which of the next rows have values, and how many do. `present` is unset if all do. */
 static ce_status read_levels(ce_pq_column *column, size_t rows, uint64_t *present, size_t *count, ce_error *err) {
     column->next_row += (int64_t)rows;
     *count = rows;
-    return is_optional(column) ? ce_rle_read_bits(&column->levels, rows, present, count, err) : CE_OK;
+    if (column->conversion.field->max_definition == 0) return CE_OK;
+    return ce_rle_read_bits(&column->definitions, rows, present, count, err);
 }
 
-static ce_status skip_values(ce_pq_column *column, size_t count, ce_arena *arena, ce_error *err) {
-    static const uint16_t none[1];
+ce_status ce_pq_column_skip_values(ce_pq_column *column, size_t count, ce_arena *arena, ce_error *err) {
     const void *unused;
-    return ce_pq_values_read(&column->values, (ce_pq_picks){count, none, 0}, arena, &unused, err);
+    return ce_pq_values_read(&column->values, ce_pq_none(count), arena, &unused, err);
 }
 
 static ce_status skip_to(ce_pq_column *column, int64_t row, ce_arena *arena, ce_error *err) {
@@ -88,7 +92,7 @@ static ce_status skip_to(ce_pq_column *column, int64_t row, ce_arena *arena, ce_
         uint64_t present[CE_BATCH_ROWS / 64];
         size_t count;
         CE_TRY(read_levels(column, CE_MIN(row - column->next_row, CE_BATCH_ROWS), present, &count, err));
-        CE_TRY(skip_values(column, count, arena, err));
+        CE_TRY(ce_pq_column_skip_values(column, count, arena, err));
     }
     return CE_OK;
 }
@@ -150,6 +154,26 @@ static ce_status read_values(ce_pq_column *column, ce_pq_picks picks, ce_arena *
     return ce_pq_convert(&column->conversion, physical, picks.count, arena, out, err);
 }
 
+ce_status ce_pq_column_read_values(ce_pq_column *column, ce_pq_picks entries, const uint64_t *present,
+                                   size_t value_count, ce_arena *arena, ce_vector *out, ce_error *err) {
+    if (value_count == entries.span) return read_values(column, entries, arena, out, err);
+    uint16_t positions[CE_BATCH_ROWS];
+    uint64_t *validity;
+    CE_SCRATCH(validity, arena, ce_words(entries.count), err);
+    if (value_count == 0 || (entries.positions && !locate_picked(present, entries, positions, validity))) {
+        *out = ce_nulls(column->conversion.type);
+        return ce_pq_column_skip_values(column, value_count, arena, err);
+    }
+    if (!entries.positions) {
+        locate_all(present, entries.span, positions);
+        memcpy(validity, present, ce_words(entries.span) * sizeof *validity);
+    }
+    CE_TRY(read_values(column, (ce_pq_picks){value_count, positions, entries.count}, arena, out, err));
+    for (size_t i = 0; out->validity && i < ce_words(entries.count); i++) validity[i] &= out->validity[i];
+    out->validity = validity;
+    return CE_OK;
+}
+
 ce_status ce_pq_column_read(ce_pq_column *column, int64_t first_row, ce_pq_picks rows, ce_arena *arena, ce_vector *out,
                             ce_error *err) {
     CE_TRY(ce_pq_column_load(column, err));
@@ -157,20 +181,5 @@ ce_status ce_pq_column_read(ce_pq_column *column, int64_t first_row, ce_pq_picks
     uint64_t present[CE_BATCH_ROWS / 64];
     size_t value_count;
     CE_TRY(read_levels(column, rows.span, present, &value_count, err));
-    if (value_count == rows.span) return read_values(column, rows, arena, out, err);
-
-    uint16_t positions[CE_BATCH_ROWS];
-    uint64_t *validity;
-    CE_SCRATCH(validity, arena, ce_words(rows.count), err);
-    if (value_count == 0 || (rows.positions && !locate_picked(present, rows, positions, validity))) {
-        *out = ce_nulls(column->conversion.type);
-        return skip_values(column, value_count, arena, err);
-    }
-    if (!rows.positions) {
-        locate_all(present, rows.span, positions);
-        memcpy(validity, present, ce_words(rows.span) * sizeof *validity);
-    }
-    CE_TRY(read_values(column, (ce_pq_picks){value_count, positions, rows.count}, arena, out, err));
-    out->validity = validity;
-    return CE_OK;
+    return ce_pq_column_read_values(column, rows, present, value_count, arena, out, err);
 }

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "parquet/values.h"
+
 #define MICROS_PER_DAY INT64_C(86400000000)
 enum { JULIAN_DAY_OF_EPOCH = 2440588 };
 
@@ -55,7 +57,7 @@ CONVERTER(widen_to_double) {
 }
 
 CONVERTER(view_fixed_bytes) {
-    const uint32_t size = conversion->field->fixed_bytes;
+    const uint32_t size = (uint32_t)ce_pq_value_bytes(conversion->field);
     ce_string *values;
     CE_SCRATCH(values, arena, count, err);
     for (size_t i = 0; i < count; i++) values[i] = ce_string_of(physical + i * size, size);
@@ -70,12 +72,12 @@ CONVERTER(rebase_dates) {
     return ce_rebase_days(&conversion->rebase, days, count, err);
 }
 
-static ce_status scale_to_micros(int64_t *values, size_t count, int64_t micros_per_unit, ce_error *err) {
+static ce_status scale(int64_t *values, size_t count, int64_t factor, ce_error *err) {
     bool overflow = false;
     for (size_t i = 0; i < count; i++) {
-        int64_t micros;
-        overflow |= __builtin_mul_overflow(values[i], micros_per_unit, &micros);
-        values[i] = micros;
+        int64_t scaled;
+        overflow |= __builtin_mul_overflow(values[i], factor, &scaled);
+        values[i] = scaled;
     }
     return overflow ? ce_corrupt(err, "long overflow") : CE_OK;
 }
@@ -83,7 +85,7 @@ static ce_status scale_to_micros(int64_t *values, size_t count, int64_t micros_p
 CONVERTER(dates_to_timestamps) {
     CE_TRY(rebase_dates(conversion, physical, count, arena, out, err));
     CE_TRY(resize_int32(conversion, out->values, count, arena, out, err));
-    return scale_to_micros((int64_t *)out->values, count, MICROS_PER_DAY, err);
+    return scale((int64_t *)out->values, count, MICROS_PER_DAY, err);
 }
 
 /* Nanoseconds of the day, then the Julian day. The sums wrap as Spark's do. */
@@ -100,9 +102,23 @@ CONVERTER(convert_timestamps) {
         for (size_t i = 0; i < count; i++) micros[i] = int96_to_micros(physical + 12 * i);
     } else {
         memcpy(micros, physical, count * sizeof *micros);
-        if (conversion->field->annotation == CE_PQ_MILLIS) CE_TRY(scale_to_micros(micros, count, 1000, err));
+        if (conversion->field->annotation == CE_PQ_MILLIS) CE_TRY(scale(micros, count, 1000, err));
     }
     return ce_rebase_micros(&conversion->rebase, micros, count, err);
+}
+
+CONVERTER(micros_to_nanos) {
+    int64_t *nanos;
+    CE_SCRATCH(nanos, arena, count, err);
+    out->values = memcpy(nanos, physical, count * sizeof *nanos);
+    return scale(nanos, count, 1000, err);
+}
+
+/* Row by row, Spark finds a mismatch only when it meets a value. */
+CONVERTER(refuse) {
+    (void)physical, (void)count, (void)arena, (void)out;
+    const ce_reader name = conversion->field->name;
+    return ce_corrupt(err, "column %.*s cannot be read as %s", (int)name.bytes_left, name.at, conversion->type_name);
 }
 
 static void choose_for_int32(ce_pq_conversion *conversion) {
@@ -120,41 +136,73 @@ static void choose_for_int32(ce_pq_conversion *conversion) {
     }
 }
 
-ce_pq_conversion ce_pq_conversion_for(const ce_pq_field *field, const ce_type *type, ce_rebase rebase) {
-    const ce_kind kind = type->kind;
+static void choose_by_type(ce_pq_conversion *conversion) {
+    const ce_pq_field *field = conversion->field;
+    const ce_kind kind = conversion->type->kind;
     const bool to_timestamp = kind == CE_TIMESTAMP || kind == CE_TIMESTAMP_NTZ;
     const bool from_timestamp = field->annotation == CE_PQ_MILLIS || field->annotation == CE_PQ_MICROS;
-    /* Timestamps without a time zone are younger than the old calendar. */
-    const bool has_calendar = field->physical == CE_PQ_INT32 ? kind == CE_DATE || to_timestamp : kind == CE_TIMESTAMP;
-    if (!has_calendar) rebase.mode = CE_REBASE_CORRECTED;
-    ce_pq_conversion conversion = {field, type, rebase, NULL};
     switch (field->physical) {
-    case CE_PQ_BOOLEAN: conversion.run = kind == CE_BOOLEAN ? resize_int32 : NULL; break;
-    case CE_PQ_INT32: choose_for_int32(&conversion); break;
+    case CE_PQ_BOOLEAN: conversion->run = kind == CE_BOOLEAN ? resize_int32 : NULL; break;
+    case CE_PQ_INT32: choose_for_int32(conversion); break;
     case CE_PQ_INT64:
-        conversion.run = kind == CE_LONG ? keep : to_timestamp && from_timestamp ? convert_timestamps : NULL;
+        conversion->run = kind == CE_LONG ? keep : to_timestamp && from_timestamp ? convert_timestamps : NULL;
         break;
-    case CE_PQ_INT96: conversion.run = to_timestamp ? convert_timestamps : NULL; break;
-    case CE_PQ_FLOAT: conversion.run = kind == CE_FLOAT ? keep : kind == CE_DOUBLE ? widen_to_double : NULL; break;
-    case CE_PQ_DOUBLE: conversion.run = kind == CE_DOUBLE ? keep : NULL; break;
-    case CE_PQ_BYTE_ARRAY: conversion.run = ce_is_bytes(type) ? keep : NULL; break;
-    case CE_PQ_FIXED_BYTES: conversion.run = kind == CE_BINARY ? view_fixed_bytes : NULL; break;
+    case CE_PQ_INT96: conversion->run = to_timestamp ? convert_timestamps : NULL; break;
+    case CE_PQ_FLOAT: conversion->run = kind == CE_FLOAT ? keep : kind == CE_DOUBLE ? widen_to_double : NULL; break;
+    case CE_PQ_DOUBLE: conversion->run = kind == CE_DOUBLE ? keep : NULL; break;
+    case CE_PQ_BYTE_ARRAY: conversion->run = kind == CE_STRING || kind == CE_BINARY ? keep : NULL; break;
+    case CE_PQ_FIXED_BYTES: conversion->run = kind == CE_BINARY ? view_fixed_bytes : NULL; break;
     }
-    if (kind == CE_DECIMAL && ce_pq_reads_as_decimal(field, type)) conversion.run = ce_pq_convert_decimals;
-    return conversion;
+    if (kind == CE_DECIMAL && ce_pq_reads_as_decimal(field, conversion->type)) conversion->run = ce_pq_convert_decimals;
+}
+
+/* For a pair that the vectorised reader refuses. */
+static void choose_row_by_row(ce_pq_conversion *conversion) {
+    const ce_pq_field *field = conversion->field;
+    const ce_kind kind = conversion->type->kind;
+    const bool to_bytes = (kind == CE_STRING || kind == CE_BINARY) && conversion->meaning == CE_PQ_AS_TYPED;
+    conversion->inexact = true;
+    conversion->run = refuse;
+    if (kind == CE_DECIMAL && ce_pq_rounds_to_decimal(field)) conversion->run = ce_pq_round_decimals;
+    if (to_bytes && (field->physical == CE_PQ_FIXED_BYTES || field->physical == CE_PQ_INT96)) {
+        conversion->run = view_fixed_bytes;
+    }
+}
+
+void ce_pq_conversion_choose(ce_pq_conversion *conversion) {
+    const ce_pq_physical physical = conversion->field->physical;
+    const ce_kind kind = conversion->type->kind;
+    /* Timestamps without a time zone are younger than the old calendar. */
+    const bool has_calendar =
+        kind == CE_TIMESTAMP || (physical == CE_PQ_INT32 && (kind == CE_DATE || kind == CE_TIMESTAMP_NTZ));
+    if (!has_calendar) conversion->rebase.mode = CE_REBASE_CORRECTED;
+    conversion->run = NULL;
+    if (conversion->meaning == CE_PQ_AS_TYPED) choose_by_type(conversion);
+    if (conversion->meaning == CE_PQ_AS_INTERVAL && physical == CE_PQ_INT64) conversion->run = keep;
+    if (conversion->meaning == CE_PQ_AS_TIME && physical == CE_PQ_INT64) conversion->run = micros_to_nanos;
+    if (!conversion->run && conversion->row_by_row) choose_row_by_row(conversion);
+}
+
+ce_pq_conversion ce_pq_levels_only(const ce_pq_field *field, bool row_by_row) {
+    return (ce_pq_conversion){.field = field, .type = ce_type_of(CE_NULL), .type_name = "void", .row_by_row = row_by_row, .inexact = true, .run = refuse};
+}
+
+/* Appends the names from the root to the field, as far as they fit. */
+static void write_path(const ce_pq_field *field, char *path, size_t capacity) {
+    const ce_pq_field *parent = field - field->parent_distance;
+    if (parent->parent_distance > 0) write_path(parent, path, capacity);
+    const size_t size = strlen(path);
+    snprintf(path + size, capacity - size, "%s%.*s", size ? ", " : "", (int)field->name.bytes_left, field->name.at);
 }
 
 ce_status ce_pq_conversion_check(const ce_pq_conversion *conversion, ce_error *err) {
     static const char *const physical_names[] = {"BOOLEAN", "INT32",  "INT64",  "INT96",
                                                  "FLOAT",   "DOUBLE", "BINARY", "FIXED_LEN_BYTE_ARRAY"};
     if (conversion->run) return CE_OK;
-    const ce_type *type = conversion->type;
-    char decimal[32];
-    snprintf(decimal, sizeof decimal, "decimal(%d,%d)", type->precision, type->scale);
-    ce_error_set(err, CE_ERROR_TYPE_MISMATCH, "physical", physical_names[conversion->field->physical], "type",
-                 type->kind == CE_DECIMAL ? decimal : ce_kind_name(type->kind), NULL);
-    ce_error_add(err, "column", conversion->field->name.at, conversion->field->name.bytes_left);
-    return CE_FAILED;
+    char path[1024] = "";
+    write_path(conversion->field, path, sizeof path);
+    return ce_fail(err, CE_ERROR_TYPE_MISMATCH, "physical", physical_names[conversion->field->physical], "type",
+                   conversion->type_name, "column", path, NULL);
 }
 
 ce_status ce_pq_convert(const ce_pq_conversion *conversion, const void *physical, size_t count, ce_arena *arena,
@@ -165,7 +213,10 @@ ce_status ce_pq_convert(const ce_pq_conversion *conversion, const void *physical
 
 ce_status ce_pq_try_convert(const ce_pq_conversion *conversion, const void *physical, size_t count, ce_arena *arena,
                             ce_vector *out, ce_error *err) {
-    if (ce_pq_convert(conversion, physical, count, arena, out, err) == CE_OK) return CE_OK;
+    if (ce_pq_convert(conversion, physical, count, arena, out, err) == CE_OK) {
+        if (out->validity) out->values = NULL;
+        return CE_OK;
+    }
     if (strcmp(err->condition, CE_ERROR_CORRUPT) != 0 && strcmp(err->condition, CE_ERROR_AMBIGUOUS_CALENDAR) != 0) {
         return CE_FAILED;
     }

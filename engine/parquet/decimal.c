@@ -1,4 +1,5 @@
 /* decimal.c: decimals from every physical layout, to vectors as narrow as their values. */
+#include "expr/digits.h"
 #include "parquet/convert.h"
 #include "vector/big_integer.h"
 
@@ -65,7 +66,7 @@ static void widen(const ce_pq_field *field, const uint8_t *physical, size_t coun
         for (size_t i = 0; i < count; i++) out[i] = from_big_endian(physical + i * size, size);
     } else if (field->physical == CE_PQ_BYTE_ARRAY) {
         for (size_t i = 0; i < count; i++) out[i] = from_big_endian(ce_string_data(&strings[i]), strings[i].size);
-    } else if (field->annotation == CE_PQ_UNSIGNED) {
+    } else if (field->physical == CE_PQ_INT64 && field->annotation == CE_PQ_UNSIGNED) {
         for (size_t i = 0; i < count; i++) out[i] = ce_load64(physical + 8 * i);
     } else {
         for (size_t i = 0; i < count; i++) out[i] = load(physical, field->physical == CE_PQ_INT32 ? 4 : 8, i);
@@ -94,5 +95,34 @@ ce_status ce_pq_convert_decimals(const ce_pq_conversion *conversion, const uint8
     CE_SCRATCH(values, arena, count, err);
     widen(field, physical, count, values);
     for (size_t i = 0; factor > 1 && i < count; i++) values[i] = (ce_int128)((ce_uint128)values[i] * factor);
+    return narrow(16, values, count, arena, out, err);
+}
+
+bool ce_pq_rounds_to_decimal(const ce_pq_field *field) {
+    const bool is_integer = field->physical == CE_PQ_INT32 || field->physical == CE_PQ_INT64;
+    if (field->annotation != CE_PQ_DECIMAL) return is_integer;
+    return (is_integer || field->physical >= CE_PQ_BYTE_ARRAY) && field->scale >= 0 && field->scale <= 38;
+}
+
+ce_status ce_pq_round_decimals(const ce_pq_conversion *conversion, const uint8_t *physical, size_t count,
+                               ce_arena *arena, ce_vector *out, ce_error *err) {
+    const int added_digits = conversion->type->scale - stored_scale(conversion->field);
+    const ce_uint128 factor = ce_power_of_ten(CE_MAX(added_digits, 0)), divisor = ce_power_of_ten(CE_MAX(-added_digits, 0));
+    const ce_uint128 limit = ce_power_of_ten(conversion->type->precision) / factor;
+    ce_int128 *values;
+    uint8_t *fits;
+    uint64_t *validity;
+    CE_SCRATCH(values, arena, count, err);
+    CE_SCRATCH(fits, arena, count, err);
+    CE_SCRATCH(validity, arena, ce_words(count), err);
+    widen(conversion->field, physical, count, values);
+    for (size_t i = 0; i < count; i++) {
+        const ce_uint128 rounded = (ce_magnitude(values[i]) + divisor / 2) / divisor;
+        fits[i] = rounded < limit;
+        const ce_int128 magnitude = fits[i] ? (ce_int128)(rounded * factor) : 0;
+        values[i] = values[i] < 0 ? -magnitude : magnitude;
+    }
+    ce_bits_from_flags(fits, count, validity);
+    if (ce_bits_count(validity, count) < count) out->validity = validity;
     return narrow(16, values, count, arena, out, err);
 }

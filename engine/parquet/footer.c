@@ -3,6 +3,7 @@
 
 /* Keeps sums of offsets and sizes from wrapping. */
 #define MAX_OFFSET (INT64_C(1) << 56)
+enum { MAX_SCHEMA_DEPTH = 1000 };
 
 /* Which member a union holds. */
 static int parse_choice(ce_thrift *thrift, ce_thrift_field *outer) {
@@ -17,7 +18,8 @@ static void parse_logical_type(ce_thrift *thrift, ce_thrift_field *outer, ce_pq_
     static const ce_pq_annotation annotations[] = {
         [1] = CE_PQ_TEXT,         [4] = CE_PQ_TEXT,  [DECIMAL] = CE_PQ_DECIMAL, [6] = CE_PQ_DATE,
         [7] = CE_PQ_OTHER,        [12] = CE_PQ_TEXT, [TIMESTAMP] = CE_PQ_OTHER, [13] = CE_PQ_TEXT,
-        [11] = CE_PQ_ALWAYS_NULL, [14] = CE_PQ_TEXT, [INTEGER] = CE_PQ_SIGNED,  [15] = CE_PQ_OTHER};
+        [11] = CE_PQ_ALWAYS_NULL, [14] = CE_PQ_TEXT, [INTEGER] = CE_PQ_SIGNED,  [15] = CE_PQ_OTHER,
+        [2] = CE_PQ_MAP, [3] = CE_PQ_LIST};
     ce_thrift_enter(thrift, outer);
     CE_THRIFT_FIELDS(thrift, kind) {
         out->annotation = (size_t)kind.id < CE_COUNT(annotations) ? annotations[kind.id] : CE_PQ_OTHER;
@@ -38,12 +40,15 @@ static void parse_logical_type(ce_thrift *thrift, ce_thrift_field *outer, ce_pq_
 }
 
 static void apply_converted_type(int64_t converted, ce_pq_field *out) {
-    enum { UTF8 = 0, ENUM = 4, DECIMAL, DATE, MILLIS = 9, MICROS, UINT_8, INT_8 = 15, JSON = 19, BSON };
+    enum { UTF8, MAP, MAP_KEY_VALUE, LIST, ENUM, DECIMAL, DATE, MILLIS = 9, MICROS, UINT_8, INT_8 = 15, JSON = 19, BSON };
     switch (converted) {
     case UTF8:
     case ENUM:
     case JSON:
     case BSON: out->annotation = CE_PQ_TEXT; break;
+    case MAP:
+    case MAP_KEY_VALUE: out->annotation = CE_PQ_MAP; break;
+    case LIST: out->annotation = CE_PQ_LIST; break;
     case DECIMAL: out->annotation = CE_PQ_DECIMAL; break;
     case DATE: out->annotation = CE_PQ_DATE; break;
     case MILLIS: out->annotation = CE_PQ_MILLIS; break;
@@ -56,9 +61,8 @@ static void apply_converted_type(int64_t converted, ce_pq_field *out) {
     }
 }
 
-/* Returns the number of children. */
-static size_t parse_schema_element(ce_thrift *thrift, ce_thrift_field item, ce_pq_field *out) {
-    int64_t children = 0, converted = -1;
+static void parse_schema_element(ce_thrift *thrift, ce_thrift_field item, ce_pq_field *out) {
+    int64_t converted = -1;
     *out = (ce_pq_field){.is_group = true};
     ce_thrift_enter(thrift, &item);
     CE_THRIFT_FIELDS(thrift, field) {
@@ -70,46 +74,67 @@ static size_t parse_schema_element(ce_thrift *thrift, ce_thrift_field item, ce_p
         case 2: out->fixed_bytes = (uint32_t)ce_thrift_int(thrift, &field); break;
         case 3: out->repetition = ce_thrift_count(thrift, &field, CE_PQ_REPEATED); break;
         case 4: out->name = ce_thrift_bytes(thrift, &field); break;
-        case 5: children = (uint32_t)ce_thrift_int(thrift, &field); break;
+        case 5: out->child_count = (uint32_t)ce_thrift_int(thrift, &field); break;
         case 6: converted = ce_thrift_int(thrift, &field); break;
         case 7: out->scale = (int)ce_thrift_int(thrift, &field); break;
         case 8: out->precision = (int)ce_thrift_int(thrift, &field); break;
+        case 9:
+            out->id = (int32_t)ce_thrift_int(thrift, &field);
+            out->has_id = true;
+            break;
         case 10: parse_logical_type(thrift, &field, out); break;
         }
     }
     /* Where the two disagree, parquet-java believes the converted type. */
     if (converted >= 0) apply_converted_type(converted, out);
     if (!out->name.at) thrift->failed = true;
-    return children;
+}
+
+/* The list of a schema's elements. */
+typedef struct {
+    ce_thrift *thrift;
+    ce_thrift_field item;
+    size_t left;
+    ce_pool *pool;
+} element_list;
+
+/* Appends a field and all that it holds. Fields move as they grow in number, so they are known by position. */
+static ce_status parse_field(element_list *elements, size_t parent, unsigned depth, ce_pq_footer *footer,
+                             ce_error *err) {
+    if (elements->left-- == 0 || elements->thrift->failed) return ce_corrupt(err, "the schema is damaged");
+    if (depth > MAX_SCHEMA_DEPTH) return ce_corrupt(err, "the schema is nested too deeply");
+    const size_t position = footer->field_count++, bytes = position * sizeof *footer->fields;
+    CE_TRY(ce_pool_grow(elements->pool, &footer->fields, bytes, bytes + sizeof *footer->fields, err));
+    ce_pq_field *field = &footer->fields[position];
+    parse_schema_element(elements->thrift, elements->item, field);
+    field->is_group |= depth == 0;
+    field->parent_distance = position - parent;
+    field->leaf = footer->leaf_count;
+    if (depth > 0) {
+        field->max_definition = footer->fields[parent].max_definition + (field->repetition != CE_PQ_REQUIRED);
+        field->max_repetition = footer->fields[parent].max_repetition + (field->repetition == CE_PQ_REPEATED);
+    }
+    if (!field->is_group) {
+        field->child_count = 0;
+        footer->leaf_count++;
+    }
+    for (size_t left = field->child_count; left > 0; left--) {
+        CE_TRY(parse_field(elements, position, depth + 1, footer, err));
+    }
+    footer->fields[position].descendant_count = footer->field_count - position - 1;
+    return CE_OK;
 }
 
 static ce_status parse_schema(ce_thrift *thrift, ce_thrift_field *outer, ce_pool *pool, ce_pq_footer *footer,
                               ce_error *err) {
-    ce_thrift_field item;
-    ce_pq_field element;
-    size_t elements_left = ce_thrift_list(thrift, outer, &item);
-    if (elements_left-- == 0 || footer->fields) return ce_corrupt(err, "the schema is damaged");
-    const size_t field_count = parse_schema_element(thrift, item, &element);
-    CE_TRY(ce_pool_grow(pool, &footer->fields, 0, sizeof element, err));
-    for (size_t i = 0; i < field_count; i++) {
-        CE_TRY(ce_pool_grow(pool, &footer->fields, i * sizeof element, (i + 1) * sizeof element, err));
-        const size_t leaf = footer->leaf_count;
-        ce_pq_field *into = &footer->fields[i];
-        for (size_t pending = 1; pending > 0; pending--, into = &element) {
-            if (elements_left-- == 0 || thrift->failed) return ce_corrupt(err, "the schema is damaged");
-            const size_t children = parse_schema_element(thrift, item, into);
-            pending += into->is_group ? children : 0;
-            footer->leaf_count += !into->is_group;
-        }
-        footer->fields[i].leaf = leaf;
+    element_list elements = {.thrift = thrift, .pool = pool};
+    elements.left = ce_thrift_list(thrift, outer, &elements.item);
+    if (footer->fields) return ce_corrupt(err, "the schema is damaged");
+    CE_TRY(parse_field(&elements, 0, 0, footer, err));
+    for (ce_pq_field extra; elements.left > 0 && !thrift->failed; elements.left--) {
+        parse_schema_element(thrift, elements.item, &extra);
     }
-    footer->field_count = field_count;
-    for (; elements_left > 0 && !thrift->failed; elements_left--) parse_schema_element(thrift, item, &element);
     return CE_OK;
-}
-
-static bool is_text(ce_reader bytes, const char *text) {
-    return bytes.bytes_left == strlen(text) && memcmp(bytes.at, text, bytes.bytes_left) == 0;
 }
 
 static void parse_properties(ce_thrift *thrift, ce_thrift_field *outer, ce_pq_footer *footer) {
@@ -122,10 +147,10 @@ static void parse_properties(ce_thrift *thrift, ce_thrift_field *outer, ce_pq_fo
             if (field.id == 1) key = ce_thrift_bytes(thrift, &field);
             if (field.id == 2) value = ce_thrift_bytes(thrift, &field);
         }
-        if (is_text(key, "org.apache.spark.version")) footer->spark_version = value;
-        if (is_text(key, "org.apache.spark.timeZone")) footer->time_zone = value;
-        if (is_text(key, "org.apache.spark.legacyDateTime")) footer->legacy_datetime = value.at;
-        if (is_text(key, "org.apache.spark.legacyINT96")) footer->legacy_int96 = value.at;
+        if (ce_pq_is_text(key, "org.apache.spark.version")) footer->spark_version = value;
+        if (ce_pq_is_text(key, "org.apache.spark.timeZone")) footer->time_zone = value;
+        if (ce_pq_is_text(key, "org.apache.spark.legacyDateTime")) footer->legacy_datetime = value.at;
+        if (ce_pq_is_text(key, "org.apache.spark.legacyINT96")) footer->legacy_int96 = value.at;
     }
 }
 
@@ -261,6 +286,9 @@ ce_status ce_pq_parse_row_group(ce_pq_footer *footer, ce_pq_row_group *group, ce
     if (group->row_count > (chunk_count ? group->chunks[0].value_count : 0)) {
         return ce_corrupt(err, "a row group has more rows than values");
     }
+    group->first_row = footer->rows_before;
+    footer->rows_before += group->row_count;
+    if (footer->rows_before > MAX_OFFSET) return ce_corrupt(err, "the file has too many rows");
     uint64_t size = 0;
     for (size_t i = 0; i < chunk_count; i++) size += group->chunks[i].pages.size;
     group->midpoint = chunk_count ? group->chunks[0].pages.offset + size / 2 : 0;

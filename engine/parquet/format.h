@@ -26,6 +26,8 @@ typedef enum {
     CE_PQ_MILLIS,
     CE_PQ_MICROS,
     CE_PQ_ALWAYS_NULL,
+    CE_PQ_LIST,
+    CE_PQ_MAP,
     CE_PQ_OTHER,
 } ce_pq_annotation;
 
@@ -40,6 +42,7 @@ typedef enum {
     CE_PQ_DELTA_LENGTH_BYTE_ARRAY = 6,
     CE_PQ_DELTA_BYTE_ARRAY = 7,
     CE_PQ_RLE_DICTIONARY = 8,
+    CE_PQ_BYTE_STREAM_SPLIT = 9,
 } ce_pq_encoding;
 
 CE_INLINE bool ce_pq_uses_dictionary(int64_t encoding) {
@@ -57,12 +60,16 @@ typedef enum {
 
 typedef enum { CE_PQ_DATA_PAGE = 0, CE_PQ_DICTIONARY_PAGE = 2, CE_PQ_DATA_PAGE_V2 = 3 } ce_pq_page_kind;
 
-/* A top-level field. */
+/* A schema is an array of fields, in which each group is followed by all that it holds. */
 typedef struct {
     ce_reader name;
     ce_pq_repetition repetition;
-    bool is_group;
-    size_t leaf; /* The position of its first chunk in a row group. */
+    bool is_group, has_id;
+    int32_t id;
+    size_t child_count, descendant_count;
+    size_t parent_distance;                  /* How far before it its group lies. 0 for the root. */
+    unsigned max_definition, max_repetition; /* The levels of an entry that reaches this field. */
+    size_t leaf;                             /* The position of its first chunk in a row group. */
     ce_pq_physical physical;
     uint32_t fixed_bytes;
     ce_pq_annotation annotation;
@@ -70,8 +77,17 @@ typedef struct {
     bool unknown_order; /* Its statistics follow an order other than the type's own. */
 } ce_pq_field;
 
+CE_INLINE bool ce_pq_is_text(ce_reader bytes, const char *text) {
+    return bytes.bytes_left == strlen(text) && memcmp(bytes.at, text, bytes.bytes_left) == 0;
+}
+
+/* The field after this one and all that it holds. */
+CE_INLINE const ce_pq_field *ce_pq_next_sibling(const ce_pq_field *field) {
+    return field + 1 + field->descendant_count;
+}
+
 typedef struct {
-    ce_pq_field *fields;
+    ce_pq_field *fields; /* The root comes first. */
     size_t field_count, leaf_count;
     /* What Spark records of the calendar that it wrote in. */
     ce_reader spark_version, time_zone;
@@ -79,6 +95,7 @@ typedef struct {
     /* Row groups are parsed one at a time, so that a large footer costs little more than its bytes. */
     ce_thrift groups;
     size_t groups_left;
+    int64_t rows_before; /* The next of them. */
 } ce_pq_footer;
 
 typedef struct {
@@ -101,7 +118,7 @@ typedef struct {
 } ce_pq_chunk;
 
 typedef struct {
-    int64_t row_count;
+    int64_t first_row, row_count;
     uint64_t midpoint;   /* The split that holds this offset reads the group. */
     ce_pq_chunk *chunks; /* One for each leaf, provided by the caller. */
 } ce_pq_row_group;

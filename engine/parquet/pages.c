@@ -13,6 +13,7 @@ void ce_pq_pages_open(ce_pq_pages *pages, const ce_pq_chunk *chunk) {
     pages->next_offset = chunk->pages.offset;
     pages->dictionary = (ce_pq_page){0};
     pages->first_row = pages->end_row = 0;
+    pages->values_left = chunk->value_count;
     pages->location_count = pages->next_location = 0;
 }
 
@@ -48,6 +49,7 @@ ce_status ce_pq_pages_locate(ce_pq_pages *pages, ce_pq_buffer *index, int64_t ro
     const ce_pq_extent extent = pages->chunk->offset_index;
     if (extent.size == 0 || pages->location_count > 0) return CE_OK;
     ce_reader bytes;
+    pages->indexed_rows = row_count;
     CE_TRY(ce_pq_source_read_index(pages->source, index, extent, &bytes, err));
     return ce_pq_parse_offset_index(bytes, row_count, pages->stored.pool, &pages->locations, &pages->location_count,
                                     err);
@@ -63,8 +65,8 @@ static void jump_towards(ce_pq_pages *pages, int64_t row) {
     }
 }
 
-ce_status ce_pq_pages_seek(ce_pq_pages *pages, int64_t row, ce_error *err) {
-    while (row >= pages->end_row) {
+ce_status ce_pq_pages_next(ce_pq_pages *pages, int64_t row, ce_error *err) {
+    for (;;) {
         /* The first page may be the dictionary, which no index lists. */
         const bool is_first = pages->next_offset == pages->chunk->pages.offset;
         if (!is_first) jump_towards(pages, row);
@@ -75,9 +77,25 @@ ce_status ce_pq_pages_seek(ce_pq_pages *pages, int64_t row, ce_error *err) {
             pages->dictionary = *page;
         } else if (page->kind == CE_PQ_DATA_PAGE || page->kind == CE_PQ_DATA_PAGE_V2) {
             pages->first_row = pages->end_row;
-            pages->end_row += page->value_count;
-            if (pages->end_row > pages->chunk->value_count) return ce_corrupt(err, "a page has too many values");
+            if (page->value_count > pages->values_left) return ce_corrupt(err, "a page has too many values");
+            pages->values_left -= page->value_count;
+            return CE_OK;
         }
+    }
+}
+
+int64_t ce_pq_pages_indexed_end(ce_pq_pages *pages) {
+    for (; pages->next_location < pages->location_count; pages->next_location++) {
+        const ce_pq_page_location location = pages->locations[pages->next_location];
+        if (location.offset >= pages->next_offset) return location.first_row;
+    }
+    return pages->indexed_rows;
+}
+
+ce_status ce_pq_pages_seek(ce_pq_pages *pages, int64_t row, ce_error *err) {
+    while (row >= pages->end_row) {
+        CE_TRY(ce_pq_pages_next(pages, row, err));
+        pages->end_row += pages->page.value_count;
     }
     return CE_OK;
 }
@@ -93,26 +111,32 @@ static ce_status split_off(ce_reader *bytes, size_t size, ce_reader *out, ce_err
     return ce_take(bytes, size, 1, &out->at, err);
 }
 
-ce_status ce_pq_pages_body(ce_pq_pages *pages, bool has_levels, ce_reader *levels, ce_reader *values, ce_error *err) {
+static ce_status split_off_sized(ce_reader *bytes, ce_reader *out, ce_error *err) {
+    const uint8_t *size;
+    CE_TRY(ce_take(bytes, 1, 4, &size, err));
+    return split_off(bytes, ce_load32(size), out, err);
+}
+
+ce_status ce_pq_pages_body(ce_pq_pages *pages, const ce_pq_field *field, ce_pq_body *out, ce_error *err) {
     const ce_pq_page *page = &pages->page;
-    ce_reader stored;
+    ce_reader stored, *values = &out->values;
+    *out = (ce_pq_body){0};
     CE_TRY(read_body(pages, page, &stored, err));
     if (page->kind == CE_PQ_DATA_PAGE_V2) {
         const size_t level_bytes = (size_t)page->repetition_bytes + page->definition_bytes;
         if (level_bytes > page->raw_bytes) return ce_corrupt(err, "a page is smaller than its levels");
-        CE_TRY(split_off(&stored, page->repetition_bytes, levels, err));
-        CE_TRY(split_off(&stored, page->definition_bytes, levels, err));
+        CE_TRY(split_off(&stored, page->repetition_bytes, &out->repetitions, err));
+        CE_TRY(split_off(&stored, page->definition_bytes, &out->definitions, err));
         return ce_pq_decompress(pages->codecs, page->uncompressed ? CE_PQ_UNCOMPRESSED : pages->chunk->codec, stored,
                                 page->raw_bytes - level_bytes, &pages->raw, values, err);
     }
     CE_TRY(ce_pq_decompress(pages->codecs, pages->chunk->codec, stored, page->raw_bytes, &pages->raw, values, err));
-    if (!has_levels) return CE_OK;
+    if (field->max_definition == 0) return CE_OK;
     if (page->level_encoding != CE_PQ_RLE) {
         return ce_corrupt(err, "levels in encoding %u are not supported", page->level_encoding);
     }
-    const uint8_t *size;
-    CE_TRY(ce_take(values, 1, 4, &size, err));
-    return split_off(values, ce_load32(size), levels, err);
+    if (field->max_repetition > 0) CE_TRY(split_off_sized(values, &out->repetitions, err));
+    return split_off_sized(values, &out->definitions, err);
 }
 
 ce_status ce_pq_pages_dictionary(ce_pq_pages *pages, ce_reader *values, ce_error *err) {

@@ -9,6 +9,7 @@ CE_INLINE void pick(size_t value_bytes, const uint8_t *all, ce_pq_picks picks, u
 
 void ce_pq_pick_into(const void *all, size_t value_bytes, ce_pq_picks picks, void *out) {
     switch (value_bytes) {
+    case 1: pick(1, all, picks, out); break;
     case 2: pick(2, all, picks, out); break;
     case 4: pick(4, all, picks, out); break;
     case 8: pick(8, all, picks, out); break;

@@ -14,9 +14,6 @@ ce_status ce_pq_reader_init(ce_pq_reader *reader, ce_pool *pool, const ce_host *
                              .codecs.pool = pool,
                              .index.pool = pool};
     CE_ALLOC(reader->columns, pool, options.column_count, err);
-    for (size_t c = 0; c < options.column_count; c++) {
-        ce_pq_column_init(&reader->columns[c], pool, &reader->source, &reader->codecs);
-    }
     return CE_OK;
 }
 
@@ -38,76 +35,6 @@ static ce_status read_footer(ce_pq_reader *reader, ce_error *err) {
     return ce_pq_parse_footer((ce_reader){bytes.at, footer_bytes}, reader->file_pool, &reader->footer, err);
 }
 
-static ce_status lower(const ce_host *host, ce_reader name, ce_arena *arena, ce_reader *out, ce_error *err) {
-    uint8_t *text, all_bits = 0;
-    CE_SCRATCH(text, arena, 3 * name.bytes_left, err);
-    for (size_t i = 0; i < name.bytes_left; i++) {
-        const uint8_t byte = name.at[i];
-        text[i] = byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
-        all_bits |= byte;
-    }
-    *out = (ce_reader){text, name.bytes_left};
-    if (all_bits < 128 || !host->lower_case) return CE_OK;
-    const ce_status status =
-        host->lower_case(host->context, name.at, name.bytes_left, text, 3 * name.bytes_left, &out->bytes_left);
-    return status == CE_OK ? CE_OK : ce_host_failed(err);
-}
-
-static ce_status ambiguous(const ce_pq_wanted *wanted, const ce_pq_field *a, const ce_pq_field *b, ce_error *err) {
-    ce_error_set(err, CE_ERROR_AMBIGUOUS_COLUMN, "column", wanted->name, NULL);
-    ce_error_add(err, "first", a->name.at, a->name.bytes_left);
-    ce_error_add(err, "second", b->name.at, b->name.bytes_left);
-    return CE_FAILED;
-}
-
-static ce_status find_field(const ce_pq_footer *footer, const ce_reader *lower_names, const ce_pq_wanted *wanted,
-                            const ce_pq_field **out, ce_error *err) {
-    const char *key = wanted->lower_name ? wanted->lower_name : wanted->name;
-    const size_t key_bytes = strlen(key);
-    *out = NULL;
-    for (size_t i = 0; i < footer->field_count; i++) {
-        const ce_reader name = wanted->lower_name ? lower_names[i] : footer->fields[i].name;
-        if (name.bytes_left != key_bytes || memcmp(name.at, key, key_bytes) != 0) continue;
-        if (*out && wanted->lower_name) return ambiguous(wanted, *out, &footer->fields[i], err);
-        *out = &footer->fields[i];
-    }
-    return CE_OK;
-}
-
-static ce_status bind(const ce_pq_reader *reader, const ce_pq_wanted *wanted, const ce_pq_field *field,
-                      ce_pq_conversion *out, ce_error *err) {
-    const ce_type *type = wanted->fallback.type;
-    *out = (ce_pq_conversion){.type = type};
-    if (!field || (type->kind == CE_NULL && field->annotation == CE_PQ_ALWAYS_NULL)) return CE_OK;
-    if (field->is_group || field->repetition == CE_PQ_REPEATED) {
-        return ce_corrupt(err, "column %s is nested in the file, but not in the table", wanted->name);
-    }
-    const uint32_t fixed_bytes = field->physical == CE_PQ_FIXED_BYTES ? field->fixed_bytes : 1;
-    if (fixed_bytes == 0 || fixed_bytes > INT32_MAX) return ce_corrupt(err, "column %s has no length", wanted->name);
-    const bool int96 = field->physical == CE_PQ_INT96;
-    const ce_rebase_mode mode = int96 ? reader->options.int96_rebase : reader->options.datetime_rebase;
-    *out = ce_pq_conversion_for(field, type, ce_rebase_for(&reader->footer, int96, mode, reader->host));
-    return CE_OK;
-}
-
-static ce_status bind_columns(ce_pq_reader *reader, ce_error *err) {
-    const ce_pq_footer *footer = &reader->footer;
-    ce_arena arena = {.pool = reader->file_pool};
-    ce_reader *lower_names;
-    CE_SCRATCH(lower_names, &arena, footer->field_count, err);
-    for (size_t i = 0; i < footer->field_count; i++) {
-        CE_TRY(lower(reader->host, footer->fields[i].name, &arena, &lower_names[i], err));
-    }
-    for (size_t c = 0; c < reader->options.column_count; c++) {
-        const ce_pq_wanted *wanted = &reader->options.columns[c];
-        const ce_pq_field *field;
-        CE_TRY(find_field(footer, lower_names, wanted, &field, err));
-        CE_TRY(bind(reader, wanted, field, &reader->columns[c].conversion, err));
-    }
-    ce_arena_free(&arena);
-    return CE_OK;
-}
-
 ce_status ce_pq_reader_open(ce_pq_reader *reader, const ce_pq_split *split, ce_error *err) {
     reader->source.split = split; /* For errors to name. */
     ce_pool_destroy(reader->file_pool);
@@ -117,7 +44,7 @@ ce_status ce_pq_reader_open(ce_pq_reader *reader, const ce_pq_split *split, ce_e
     CE_TRY(ce_pq_source_open(&reader->source, reader->file_pool, reader->host, split, reader->bytes_read, err));
     CE_TRY(read_footer(reader, err));
     CE_ALLOC(reader->group.chunks, reader->file_pool, reader->footer.leaf_count, err);
-    return bind_columns(reader, err);
+    return ce_pq_match_columns(reader, err);
 }
 
 ce_status ce_pq_reader_next_group(ce_pq_reader *reader, bool *found, ce_error *err) {
@@ -130,31 +57,31 @@ ce_status ce_pq_reader_next_group(ce_pq_reader *reader, bool *found, ce_error *e
         if (group->midpoint >= reader->source.size_bytes) return ce_corrupt(err, "a row group lies outside the file");
         *found = group->midpoint >= split->start && group->midpoint - split->start < split->length;
     }
-    for (size_t c = 0; *found && c < reader->options.column_count; c++) {
-        const ce_pq_field *field = reader->columns[c].conversion.field;
-        if (field) ce_pq_column_open(&reader->columns[c], &group->chunks[field->leaf]);
+    for (size_t i = 0; *found && i < reader->leaf_count; i++) {
+        ce_pq_column *column = &reader->leaves[i].column;
+        ce_pq_column_open(column, &group->chunks[column->conversion.field->leaf]);
     }
     return CE_OK;
 }
 
 ce_status ce_pq_reader_check_group(const ce_pq_reader *reader, ce_error *err) {
-    for (size_t c = 0; c < reader->options.column_count; c++) {
-        const ce_pq_column *column = &reader->columns[c];
-        if (!column->conversion.field) continue;
+    for (size_t i = 0; i < reader->leaf_count; i++) {
+        const ce_pq_column *column = &reader->leaves[i].column;
         CE_TRY(ce_pq_conversion_check(&column->conversion, err));
         if (!column->pages.chunk->readable) {
-            return ce_corrupt(err, "column %s is encrypted or has no metadata", reader->options.columns[c].name);
+            const ce_reader name = column->conversion.field->name;
+            return ce_corrupt(err, "column %.*s is encrypted or has no metadata", (int)name.bytes_left, name.at);
         }
     }
     return CE_OK;
 }
 
-ce_status ce_pq_reader_prefetch(ce_pq_reader *reader, const bool *needed, ce_error *err) {
+ce_status ce_pq_reader_prefetch(ce_pq_reader *reader, ce_error *err) {
     if (reader->source.file) return CE_OK;
     uint64_t start = UINT64_MAX, end = 0, total = 0;
-    for (size_t c = 0; c < reader->options.column_count; c++) {
-        if (!needed[c] || !reader->columns[c].conversion.field) continue;
-        const ce_pq_extent extent = reader->columns[c].pages.chunk->pages;
+    for (size_t i = 0; i < reader->leaf_count; i++) {
+        if (!reader->leaves[i].needed) continue;
+        const ce_pq_extent extent = reader->leaves[i].column.pages.chunk->pages;
         start = CE_MIN(start, extent.offset);
         end = CE_MAX(end, extent.offset + extent.size);
         total += extent.size;
@@ -166,9 +93,9 @@ ce_status ce_pq_reader_prefetch(ce_pq_reader *reader, const bool *needed, ce_err
     while (budget > CE_MAX(MIN_BUDGET_BYTES, held) && !ce_pool_affords(reader->pool, 4 * budget)) budget /= 2;
     if (end - start <= budget) return ce_pq_source_prefetch(&reader->source, start, end, err);
     /* Shares in proportion to size make all columns run out at about the same row. */
-    for (size_t c = 0; c < reader->options.column_count; c++) {
-        ce_pq_pages *pages = &reader->columns[c].pages;
-        if (!needed[c] || !reader->columns[c].conversion.field) continue;
+    for (size_t i = 0; i < reader->leaf_count; i++) {
+        ce_pq_pages *pages = &reader->leaves[i].column.pages;
+        if (!reader->leaves[i].needed) continue;
         const size_t share = (size_t)((ce_uint128)pages->chunk->pages.size * budget / total);
         pages->request_bytes = CE_MAX(share, CE_PQ_MIN_REQUEST_BYTES);
     }

@@ -20,6 +20,7 @@ static bool encoding_suits(ce_pq_encoding encoding, ce_pq_physical physical) {
     case CE_PQ_DELTA_BINARY_PACKED: return physical == CE_PQ_INT32 || physical == CE_PQ_INT64;
     case CE_PQ_DELTA_LENGTH_BYTE_ARRAY: return physical == CE_PQ_BYTE_ARRAY;
     case CE_PQ_DELTA_BYTE_ARRAY: return physical == CE_PQ_BYTE_ARRAY || physical == CE_PQ_FIXED_BYTES;
+    case CE_PQ_BYTE_STREAM_SPLIT: return physical != CE_PQ_BOOLEAN && physical != CE_PQ_INT96 && physical != CE_PQ_BYTE_ARRAY;
     default: return false;
     }
 }
@@ -52,6 +53,9 @@ ce_status ce_pq_values_open(ce_pq_values *values, const ce_pq_field *field, ce_p
     switch (encoding) {
     case CE_PQ_PLAIN:
         if (field->physical == CE_PQ_BOOLEAN) ce_rle_open_bits(&values->rle, bytes);
+        return CE_OK;
+    case CE_PQ_BYTE_STREAM_SPLIT:
+        values->stream_bytes = values->bytes.bytes_left = bytes.bytes_left / ce_pq_value_bytes(field);
         return CE_OK;
     case CE_PQ_DELTA_BINARY_PACKED: return ce_delta_open(&values->numbers, bytes, err);
     case CE_PQ_DELTA_BYTE_ARRAY:
@@ -120,8 +124,6 @@ static ce_status read_delta_length_strings(ce_pq_values *values, size_t count, c
     return CE_OK;
 }
 
-CE_INLINE size_t position_of(ce_pq_picks picks, size_t i) { return picks.positions ? picks.positions[i] : i; }
-
 /* Each value is built over the one before it, and copied out if it is picked. Copies lie back to back, which is the
  * physical form of fixed-length values; other strings share a copy when a pick repeats. */
 static ce_status read_delta_strings(ce_pq_values *values, ce_pq_picks picks, ce_arena *arena, const void **out,
@@ -139,8 +141,8 @@ static ce_status read_delta_strings(ce_pq_values *values, ce_pq_picks picks, ce_
         longest = CE_MAX(longest, size);
     }
     for (size_t k = 0; k < picks.count; k++) {
-        const size_t i = position_of(picks, k);
-        if (fixed || k == 0 || i != position_of(picks, k - 1)) total += prefixes[i] + suffixes[i];
+        const size_t i = ce_pq_position(picks, k);
+        if (fixed || k == 0 || i != ce_pq_position(picks, k - 1)) total += prefixes[i] + suffixes[i];
     }
     CE_TRY(ce_pool_grow(values->pool, &values->previous, values->previous_bytes, longest + 1, err));
     values->previous_bytes = size;
@@ -152,7 +154,7 @@ static ce_status read_delta_strings(ce_pq_values *values, ce_pq_picks picks, ce_
     for (size_t i = 0, k = 0; i < picks.span; suffix += suffixes[i++]) {
         ce_copy_padded(previous + prefixes[i], suffix, suffixes[i]);
         size = prefixes[i] + suffixes[i];
-        for (const size_t first = k; k < picks.count && position_of(picks, k) == i; k++) {
+        for (const size_t first = k; k < picks.count && ce_pq_position(picks, k) == i; k++) {
             if (fixed || k == first) {
                 ce_copy_padded(copy, previous, size);
                 copy += size;
@@ -160,6 +162,22 @@ static ce_status read_delta_strings(ce_pq_values *values, ce_pq_picks picks, ce_
             strings[k] = ce_string_of(copy - size, (uint32_t)size);
         }
     }
+    return CE_OK;
+}
+
+/* Stream i holds byte i of every value. `bytes` moves through the first. */
+static ce_status read_streams(ce_pq_values *values, ce_pq_picks picks, ce_arena *arena, const void **out,
+                              ce_error *err) {
+    const size_t value_bytes = ce_pq_value_bytes(values->field);
+    const uint8_t *stream;
+    uint8_t *joined;
+    CE_TRY(ce_take(&values->bytes, picks.span, 1, &stream, err));
+    CE_SCRATCH(joined, arena, picks.count * value_bytes, err);
+    for (size_t i = 0; i < picks.count; i++) {
+        const uint8_t *first = stream + ce_pq_position(picks, i);
+        for (size_t byte = 0; byte < value_bytes; byte++) joined[i * value_bytes + byte] = first[byte * values->stream_bytes];
+    }
+    *out = joined;
     return CE_OK;
 }
 
@@ -192,6 +210,7 @@ ce_status ce_pq_values_read(ce_pq_values *values, ce_pq_picks picks, ce_arena *a
     }
     case CE_PQ_DELTA_LENGTH_BYTE_ARRAY: CE_TRY(read_delta_length_strings(values, picks.span, arena, out, err)); break;
     case CE_PQ_DELTA_BYTE_ARRAY: return read_delta_strings(values, picks, arena, out, err);
+    case CE_PQ_BYTE_STREAM_SPLIT: return read_streams(values, picks, arena, out, err);
     default: return read_runs(values, picks, arena, out, err);
     }
     return ce_pq_pick(*out, value_bytes, picks, arena, out, err);

@@ -15,6 +15,7 @@ typedef struct {
     ce_delta prefixes;
     uint8_t *previous; /* DELTA_BYTE_ARRAY: the value that the next one shares a prefix with. */
     size_t previous_bytes;
+    size_t stream_bytes; /* BYTE_STREAM_SPLIT: the length of each stream. */
 } ce_pq_values;
 
 size_t ce_pq_value_bytes(const ce_pq_field *field);

@@ -1,8 +1,8 @@
 #include "ops/scan.h"
 #include "plan/builder.h"
 
+/* Leaves *out as it is if the field is absent. */
 static ce_status optional_string(const ce_json *object, const char *name, const char **out, ce_error *err) {
-    *out = NULL;
     return ce_json_field(object, name) ? ce_json_string(object, name, out, err) : CE_OK;
 }
 
@@ -14,6 +14,44 @@ static ce_status build_rebase_mode(const ce_json *node, const char *name, ce_reb
     return CE_OK;
 }
 
+static ce_status build_meaning(const ce_json *json, const ce_type *type, bool is_column, ce_pq_meaning *out,
+                               ce_error *err) {
+    static const char *const meanings[] = {"typed", "interval", "time", "variant", "row_index"};
+    size_t meaning = CE_PQ_AS_TYPED;
+    if (ce_json_field(json, "as")) CE_TRY(ce_json_choice(json, "as", meanings, CE_COUNT(meanings), &meaning, err));
+    *out = meaning;
+    if (meaning == CE_PQ_AS_TYPED) return CE_OK;
+    const bool fits = type->kind == (meaning == CE_PQ_AS_VARIANT ? CE_BINARY : CE_LONG) &&
+                      (is_column || meaning != CE_PQ_AS_ROW_INDEX);
+    return fits ? CE_OK : ce_bad_plan(err, "a %s cannot be read as \"%s\"", ce_kind_name(type->kind), meanings[meaning]);
+}
+
+/* `parent` is NULL for a column. */
+static ce_status build_wanted(ce_builder *builder, const ce_json *json, const ce_type *type, const ce_type *parent,
+                              ce_pq_wanted *out, ce_error *err) {
+    int64_t id = 0;
+    *out = (ce_pq_wanted){.has_id = ce_json_field(json, "field_id"), .type_name = ce_kind_name(type->kind)};
+    if (!parent || parent->kind == CE_STRUCT) CE_TRY(ce_json_string(json, "name", &out->name, err));
+    CE_TRY(optional_string(json, "lower_name", &out->lower_name, err));
+    CE_TRY(optional_string(json, "type_name", &out->type_name, err));
+    if (out->has_id) CE_TRY(ce_json_int(json, "field_id", INT32_MIN, INT32_MAX, &id, err));
+    out->id = (int32_t)id;
+    CE_TRY(build_meaning(json, type, !parent, &out->meaning, err));
+    CE_TRY(ce_build_constant(builder, parent ? NULL : ce_json_field(json, "default"), type, &out->fallback, err));
+    if (!ce_is_nested(type)) return CE_OK;
+    const ce_json *list;
+    size_t count;
+    ce_pq_wanted *children;
+    CE_TRY(ce_json_array(json, "children", &list, &count, err));
+    if (count != type->child_count) return ce_bad_plan(err, "a scan's column has other children than its type");
+    CE_ALLOC(children, builder->pool, count, err);
+    for (size_t c = 0; c < count; c++) {
+        CE_TRY(build_wanted(builder, json_object_array_get_idx(list, c), &type->children[c], type, &children[c], err));
+    }
+    out->children = children;
+    return CE_OK;
+}
+
 static ce_status build_options(ce_builder *builder, const ce_json *node, ce_schema schema, ce_pq_options *out,
                                ce_error *err) {
     const ce_json *columns;
@@ -22,13 +60,12 @@ static ce_status build_options(ce_builder *builder, const ce_json *node, ce_sche
     if (out->column_count > schema.count) return ce_bad_plan(err, "a scan has more columns than its schema");
     CE_ALLOC(wanted, builder->pool, out->column_count, err);
     for (size_t c = 0; c < out->column_count; c++) {
-        const ce_json *column = json_object_array_get_idx(columns, c);
-        CE_TRY(ce_json_string(column, "name", &wanted[c].name, err));
-        CE_TRY(optional_string(column, "lower_name", &wanted[c].lower_name, err));
-        CE_TRY(
-            ce_build_constant(builder, ce_json_field(column, "default"), &schema.types[c], &wanted[c].fallback, err));
+        CE_TRY(build_wanted(builder, json_object_array_get_idx(columns, c), &schema.types[c], NULL, &wanted[c], err));
     }
     out->columns = wanted;
+    out->needs_ids = ce_json_flag(node, "needs_ids");
+    out->nulls_absent_structs = ce_json_flag(node, "nulls_absent_structs");
+    out->row_by_row = ce_json_flag(node, "row_by_row");
     CE_TRY(build_rebase_mode(node, "datetime_rebase", &out->datetime_rebase, err));
     return build_rebase_mode(node, "int96_rebase", &out->int96_rebase, err);
 }
@@ -45,13 +82,13 @@ static ce_status build_split(const ce_json *json, ce_pq_split *out, ce_error *er
     return CE_OK;
 }
 
-static ce_status build_partition_values(ce_builder *builder, const ce_json *json, ce_schema schema,
+static ce_status build_constants(ce_builder *builder, const ce_json *json, ce_schema schema,
                                         const ce_vector **out, ce_error *err) {
     if (schema.count == 0) return CE_OK;
     const ce_json *values;
     size_t count;
-    CE_TRY(ce_json_array(json, "partition", &values, &count, err));
-    if (count != schema.count) return ce_bad_plan(err, "a file needs one value for each partition column");
+    CE_TRY(ce_json_array(json, "constants", &values, &count, err));
+    if (count != schema.count) return ce_bad_plan(err, "a file needs one value for each column that it does not store");
     ce_vector *constants;
     CE_ALLOC(constants, builder->pool, count, err);
     for (size_t i = 0; i < count; i++) {
@@ -65,7 +102,7 @@ static ce_status build_files(ce_builder *builder, const ce_json *node, ce_scan_s
     const ce_json *settings = ce_task_settings(builder, node), *list;
     if (!settings) return CE_OK; /* In a branch of a union that this task does not read. */
     const size_t stored = spec->options.column_count;
-    const ce_schema partition_schema = {spec->schema.count - stored, spec->schema.types + stored};
+    const ce_schema constant_schema = {spec->schema.count - stored, spec->schema.types + stored};
     int64_t node_id;
     ce_scan_file *files;
     CE_TRY(ce_json_int(node, "id", 1, INT32_MAX, &node_id, err));
@@ -75,7 +112,7 @@ static ce_status build_files(ce_builder *builder, const ce_json *node, ce_scan_s
         const ce_json *json = json_object_array_get_idx(list, i);
         files[i] = (ce_scan_file){.split = {.node_id = (int)node_id, .index = (int)i}};
         CE_TRY(build_split(json, &files[i].split, err));
-        CE_TRY(build_partition_values(builder, json, partition_schema, &files[i].partition_values, err));
+        CE_TRY(build_constants(builder, json, constant_schema, &files[i].constants, err));
     }
     spec->files = files;
     return CE_OK;
@@ -88,6 +125,9 @@ ce_status ce_build_scan(ce_builder *builder, const ce_json *node, ce_op **out, c
     CE_TRY(build_options(builder, node, spec.schema, &spec.options, err));
     CE_TRY(build_files(builder, node, &spec, err));
     CE_TRY(ce_build_exprs(builder, node, "filters", spec.schema, &predicates, &spec.predicate_count, err));
+    for (size_t i = 0; i < spec.predicate_count; i++) {
+        if (predicates[i]->can_fail) return ce_bad_plan(err, "a scan's filter must not be able to fail");
+    }
     spec.predicates = predicates;
     return ce_scan_open(builder->pipeline, &spec, out, err);
 }

@@ -1,45 +1,53 @@
 /* Scans of the public Parquet files, served from memory: with filters, and with seeded damage. */
-#include "ops/scan.h"
-
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "expr/bind.h"
-#include "functions/scalars.h"
-#include "tests/support/support.h"
+#include "tests/support/scans.h"
 
-enum { MAX_COLUMNS = 24, MAX_FILE_BYTES = 1 << 20 };
+enum { MAX_COLUMNS = 24, MAX_PARTS = 256, MAX_FILE_BYTES = 1 << 20 };
 
-/* The host's callbacks serve this one file. */
 static struct {
     uint8_t bytes[MAX_FILE_BYTES];
     size_t size, footer_start;
-    char names[MAX_COLUMNS][64];
-    ce_type types[MAX_COLUMNS];
-    ce_pq_wanted wanted[MAX_COLUMNS];
-    size_t column_count;
+    /* The columns come first, and then what they hold. */
+    char names[MAX_PARTS][64];
+    ce_type types[MAX_PARTS];
+    ce_pq_wanted wanted[MAX_PARTS];
+    size_t column_count, part_count;
 } file;
-
-static ce_status open_file(void *context, int node_id, int file_index, uint64_t *size_bytes) {
-    (void)context, (void)node_id, (void)file_index;
-    *size_bytes = file.size;
-    return CE_OK;
-}
-
-static ce_status read_file(void *context, int node_id, int file_index, uint64_t offset, void *buffer, size_t size,
-                           size_t *filled) {
-    (void)context, (void)node_id, (void)file_index;
-    assert_true(offset + size <= file.size);
-    memcpy(buffer, file.bytes + offset, *filled = size);
-    return CE_OK;
-}
 
 static ce_type natural_type(const ce_pq_field *field) {
     static const ce_kind kinds[] = {CE_BOOLEAN, CE_INT,    CE_LONG,   CE_TIMESTAMP,
                                     CE_FLOAT,   CE_DOUBLE, CE_STRING, CE_BINARY};
     if (field->annotation != CE_PQ_DECIMAL) return *ce_type_of(kinds[field->physical]);
     return (ce_type){.kind = CE_DECIMAL, .precision = (uint8_t)field->precision, .scale = (uint8_t)field->scale};
+}
+
+/* Sets one of the parts to what the field holds, or to one element of it. */
+static void want(size_t part, const ce_pq_field *field, bool as_element) {
+    const ce_pq_field *child = field + 1;
+    ce_type type = {.kind = CE_STRUCT, .child_count = (uint16_t)field->child_count};
+    bool has_repeated_child = true;
+    if (field->repetition == CE_PQ_REPEATED && !as_element) {
+        type = (ce_type){.kind = CE_ARRAY, .child_count = 1};
+        child = field;
+    } else if (field->annotation == CE_PQ_LIST || field->annotation == CE_PQ_MAP) {
+        const bool is_map = field->annotation == CE_PQ_MAP;
+        type = (ce_type){.kind = is_map ? CE_MAP : CE_ARRAY, .child_count = is_map ? child->child_count : 1};
+        child += is_map || (child->child_count == 1 && !ce_pq_is_text(child->name, "array"));
+    } else {
+        has_repeated_child = false;
+        if (!field->is_group) type = natural_type(field);
+    }
+    const size_t first = file.part_count;
+    assert_true((file.part_count += type.child_count) <= MAX_PARTS);
+    for (size_t c = 0; c < type.child_count; c++, child = ce_pq_next_sibling(child)) want(first + c, child, has_repeated_child);
+    type.children = &file.types[first];
+    file.types[part] = type;
+    (void)snprintf(file.names[part], sizeof file.names[part], "%.*s", (int)field->name.bytes_left, field->name.at);
+    file.wanted[part] = (ce_pq_wanted){.name = file.names[part], .type_name = "", .fallback = ce_nulls(&file.types[part]), .children = &file.wanted[first]};
 }
 
 static void load_file(const char *path) {
@@ -53,58 +61,20 @@ static void load_file(const char *path) {
     ce_pool *pool = ce_pool_root(NULL, &err);
     ce_pq_footer footer;
     CHECK_OK(ce_pq_parse_footer((ce_reader){file.bytes + file.footer_start, footer_bytes}, pool, &footer, &err), &err);
-    file.column_count = 0;
-    for (const ce_pq_field *field = footer.fields; field < footer.fields + footer.field_count; field++) {
-        if (field->is_group || field->repetition == CE_PQ_REPEATED || file.column_count == MAX_COLUMNS) continue;
-        const size_t c = file.column_count++;
-        (void)snprintf(file.names[c], sizeof file.names[c], "%.*s", (int)field->name.bytes_left, field->name.at);
-        file.types[c] = natural_type(field);
-        file.wanted[c] = (ce_pq_wanted){.name = file.names[c], .fallback = ce_nulls(&file.types[c])};
-    }
+    file.part_count = file.column_count = CE_MIN(footer.fields->child_count, MAX_COLUMNS);
+    const ce_pq_field *field = footer.fields + 1;
+    for (size_t c = 0; c < file.column_count; c++, field = ce_pq_next_sibling(field)) want(c, field, false);
     ce_pool_destroy(pool);
 }
 
 static ce_schema file_schema(void) { return (ce_schema){file.column_count, file.types}; }
 
-static void open_task(test_task *task) {
-    test_task_open(task, 64 * CE_MIB);
-    task->host.open_file = open_file;
-    task->host.read_file = read_file;
-}
+static void open_task(test_task *task) { test_task_open(task, 64 * CE_MIB); }
 
+/* Row by row, Spark reads more of the encodings. */
 static ce_op *open_scan(test_task *task, ce_expr *const *predicates, size_t predicate_count) {
-    static const ce_scan_file whole = {.split = {.name = "the file", .length = INT64_MAX}};
-    const ce_scan_spec spec = {.schema = file_schema(),
-                               .options = {.columns = file.wanted, .column_count = file.column_count},
-                               .files = &whole,
-                               .file_count = 1,
-                               .predicates = predicates,
-                               .predicate_count = predicate_count};
-    ce_op *scan;
-    CHECK_OK(ce_scan_open(&task->pipeline, &spec, &scan, &task->err), &task->err);
-    return scan;
-}
-
-/* Reads every byte of the result, for the sanitizer to check. */
-static ce_status drain(test_task *task, ce_op *scan, ce_table **out) {
-    CHECK_OK(ce_table_open(task->data, scan->schema, out, &task->err), &task->err);
-    for (const ce_batch *batch;;) {
-        CE_TRY(ce_op_next_dense(scan, &batch, &task->err));
-        if (!batch) return CE_OK;
-        assert_in_range(batch->rows, 1, CE_BATCH_ROWS);
-        CHECK_OK(ce_table_append(*out, batch, &task->err), &task->err);
-    }
-}
-
-static ce_expr *call(test_task *task, const char *name, ce_expr *first, ce_expr *second) {
-    ce_expr **args = ce_pool_alloc(task->data, 2 * sizeof *args, &task->err), *result;
-    args[0] = first;
-    args[1] = second;
-    const ce_call_site site = {.type = ce_type_of(CE_BOOLEAN), .args = args, .arg_count = second ? 2 : 1};
-    const ce_function *function;
-    CHECK_OK(ce_find_function(name, &site, &function, &task->err), &task->err);
-    CHECK_OK(ce_bind_call(task->data, function, &site, &result, &task->err), &task->err);
-    return result;
+    const ce_pq_options options = {.columns = file.wanted, .column_count = file.column_count, .row_by_row = true};
+    return test_scan(task, (ce_reader){file.bytes, file.size}, file_schema(), options, predicates, predicate_count);
 }
 
 /* Its literals are values that the file holds, so that they fall on the edges of statistics. */
@@ -112,23 +82,23 @@ static ce_expr *random_predicate(test_task *task, const ce_batch *rows, uint64_t
     static const char *const comparisons[] = {"equal",      "null_safe_equal", "less",
                                               "less_equal", "greater",         "greater_equal"};
     const size_t form = test_below(seed, 12), c = test_below(seed, file.column_count);
-    if (form == 0) return call(task, "not", random_predicate(task, rows, seed), NULL);
+    if (form == 0) return test_predicate(task, "not", random_predicate(task, rows, seed), NULL);
     if (form <= 3) {
         ce_expr *first = random_predicate(task, rows, seed);
-        return call(task, form == 1 ? "and" : "or", first, random_predicate(task, rows, seed));
+        return test_predicate(task, form == 1 ? "and" : "or", first, random_predicate(task, rows, seed));
     }
     ce_expr *column, *literal;
     CHECK_OK(ce_bind_column(task->data, c, &file.types[c], &column, &task->err), &task->err);
     const size_t row = test_below(seed, rows->rows);
-    if (form == 4) return call(task, row % 2 ? "is_null" : "is_not_null", column, NULL);
+    if (form == 4 || ce_is_nested(column->type)) return test_predicate(task, row % 2 ? "is_null" : "is_not_null", column, NULL);
     ce_vector value = ce_flat(&file.types[c], rows->columns[c].width, NULL, NULL);
     value.encoding = CE_CONSTANT;
     value.values = (const uint8_t *)rows->columns[c].values + row * value.width;
     if (!ce_vector_valid(&rows->columns[c], row)) value = ce_nulls(value.type);
     CHECK_OK(ce_bind_literal(task->data, &value, &literal, &task->err), &task->err);
-    if (form == 5) return call(task, value.type->kind == CE_STRING ? "starts_with" : "in", column, literal);
+    if (form == 5) return test_predicate(task, value.type->kind == CE_STRING ? "starts_with" : "in", column, literal);
     const char *name = comparisons[test_below(seed, CE_COUNT(comparisons))];
-    return form % 2 ? call(task, name, column, literal) : call(task, name, literal, column);
+    return form % 2 ? test_predicate(task, name, column, literal) : test_predicate(task, name, literal, column);
 }
 
 static ce_table *filter_rows(test_task *task, const ce_batch *rows, ce_expr *const *predicates, size_t count) {
@@ -148,7 +118,7 @@ static ce_table *filter_rows(test_task *task, const ce_batch *rows, ce_expr *con
     return kept;
 }
 
-/* Calls `check` with each file that is readable and has flat values, and its rows. */
+/* Calls `check` with each file that is readable and has values, and its rows. */
 static void for_each_file(void (*check)(const ce_batch *rows, uint64_t seed)) {
     char pattern[4096];
     glob_t paths;
@@ -164,7 +134,7 @@ static void for_each_file(void (*check)(const ce_batch *rows, uint64_t seed)) {
         ce_table *table;
         load_file(paths.gl_pathv[i]);
         open_task(&task);
-        if (file.column_count && drain(&task, open_scan(&task, NULL, 0), &table) == CE_OK &&
+        if (file.column_count && test_drain(&task, open_scan(&task, NULL, 0), &table) == CE_OK &&
             ce_table_view(table)->rows) {
             check(ce_table_view(table), i << 32);
             checked++;
@@ -183,7 +153,7 @@ static void check_filters(const ce_batch *rows, uint64_t seed) {
         const size_t count = 1 + test_below(&seed, CE_COUNT(predicates));
         for (size_t i = 0; i < count; i++) predicates[i] = random_predicate(&task, rows, &seed);
         ce_table *scanned;
-        CHECK_OK(drain(&task, open_scan(&task, predicates, count), &scanned), &task.err);
+        CHECK_OK(test_drain(&task, open_scan(&task, predicates, count), &scanned), &task.err);
         test_assert_same_rows(scanned, filter_rows(&task, rows, predicates, count), true);
         test_task_close(&task);
     }
@@ -204,11 +174,8 @@ static void damage(uint64_t *seed) {
         return;
     }
     for (size_t left = 1 + test_below(seed, 3); left > 0; left--) {
-        const size_t at = test_below(seed, 2) ? file.footer_start + test_below(seed, footer_bytes)
-                                              : test_below(seed, file.footer_start);
-        const uint8_t choices[] = {
-            0, 0x7F, 0xFF, file.bytes[at] + 1, file.bytes[at] ^ 1 << test_below(seed, 8), (uint8_t)test_random(seed)};
-        file.bytes[at] = choices[test_below(seed, CE_COUNT(choices))];
+        const bool in_footer = test_below(seed, 2);
+        test_damage_byte(file.bytes + in_footer * file.footer_start, in_footer ? footer_bytes : file.footer_start, seed);
     }
 }
 
@@ -222,9 +189,8 @@ static void check_damage(const ce_batch *rows, uint64_t seed) {
         open_task(&task);
         ce_expr *predicate = random_predicate(&task, rows, &seed);
         ce_table *scanned;
-        if (drain(&task, open_scan(&task, &predicate, round % 2), &scanned) != CE_OK) {
-            const char *condition = task.err.condition;
-            assert_true(strcmp(condition, CE_ERROR_CORRUPT) == 0 || strcmp(condition, CE_ERROR_TYPE_MISMATCH) == 0);
+        if (test_drain(&task, open_scan(&task, &predicate, round % 2), &scanned) != CE_OK) {
+            assert_string_equal(task.err.condition, CE_ERROR_CORRUPT);
             assert_string_equal(task.err.params[task.err.param_count - 1].value, "the file");
         }
         assert_true(ce_pool_peak_bytes(task.pipeline.pool) < 16 * CE_MIB);

@@ -21,8 +21,72 @@ CREATE TABLE t USING parquet AS
   SELECT array(id, id) list, id, named_struct('a', id, 'b', map(id, 'v')) record, string(id) text FROM range(50);
 SELECT text, id FROM t WHERE id > 45;
 SELECT count(*) FROM t;
--- fallback: is not supported
-SELECT list FROM t;
+SELECT * FROM t WHERE record.a % 7 = 0;
+
+-- case: nested columns that were added later, with and without defaults
+CREATE TABLE t (id INT) USING parquet;
+INSERT INTO t VALUES (1), (2);
+ALTER TABLE t ADD COLUMNS (tags ARRAY<STRING> DEFAULT array('a', 'a tag that is not inline'), s STRUCT<a: INT>, m MAP<INT, INT>);
+INSERT INTO t VALUES (3, NULL, struct(1), map(1, NULL)), (4, array(), struct(NULL), map());
+SELECT * FROM t;
+SELECT id, tags FROM t WHERE s.a IS NULL AND tags IS NOT NULL;
+
+-- case: nested names in another case
+CREATE TABLE written (Ship STRUCT<`Größe`: INT, Code: STRING>, Lines ARRAY<STRUCT<Qty: INT>>) USING parquet;
+INSERT INTO written VALUES (struct(1, 'a'), array(struct(2), NULL)), (NULL, array());
+CREATE TABLE reread (ship STRUCT<CODE: STRING, `GRÖßE`: BIGINT>, lines ARRAY<STRUCT<qty: DOUBLE>>) USING parquet LOCATION 'written';
+SELECT * FROM reread;
+SELECT ship.code FROM reread WHERE ship.`größe` = 1;
+
+-- case: intervals, times, collations and voids, at any depth and as partitions
+-- set: spark.sql.timeType.enabled = true
+-- matrix: spark.sql.parquet.enableVectorizedReader = true, false
+CREATE TEMP VIEW v AS SELECT make_ym_interval(0, int(id % 50) - 9) months, make_dt_interval(int(id), 1, 2, 3.5) span,
+  make_time(int(id % 24), 1, 2.000003) time, if(id % 3 = 0, 'B', 'a') COLLATE UTF8_LCASE word FROM range(0, 99, 1, 1);
+CREATE TABLE t USING parquet PARTITIONED BY (p, q, r) AS
+  SELECT *, array(struct(*), NULL) nested, array(NULL, NULL) voids, NULL nothing, INTERVAL '1-2' YEAR TO MONTH p, INTERVAL '3' HOUR q, TIME'01:02:03' r FROM v;
+SELECT * FROM t;
+SELECT word FROM t WHERE time > TIME'22:00:00' AND months > INTERVAL '1' MONTH AND span < INTERVAL '90' DAY;
+-- bridged: equalto
+SELECT count(*) FROM t WHERE word = 'b';
+
+-- case: char and varchar
+CREATE TABLE t (v VARCHAR(5), s STRUCT<v: VARCHAR(3)>, p VARCHAR(2)) USING parquet PARTITIONED BY (p);
+INSERT INTO t VALUES ('ab', struct('c'), 'x'), (NULL, NULL, NULL);
+SELECT * FROM t WHERE v = 'ab' OR s.v IS NULL;
+
+-- case: variants that are known not to be shredded
+-- set: spark.sql.variant.writeShredding.enabled = false
+CREATE TABLE t USING parquet AS SELECT id, v, array(v, NULL) list FROM (
+  SELECT id, parse_json(if(id % 4 = 0, NULL, concat('{"a": [', id % 9, '], "some long key": null}'))) v FROM range(0, 50, 1, 1));
+-- fallback: shredded variants
+SELECT * FROM t;
+SET spark.sql.variant.allowReadingShredded = false;
+SET spark.sql.variant.pushVariantIntoScan = false;
+SELECT * FROM t WHERE id > 9 OR v IS NULL;
+
+-- case: _metadata
+CREATE TABLE t USING parquet PARTITIONED BY (p) AS SELECT id, concat('a b%', id % 2) p FROM range(0, 20, 1, 2);
+SELECT *, _metadata FROM t;
+SELECT id, _metadata.file_name FROM t WHERE _metadata.row_index IN (1, 3) AND _metadata.file_size > 0;
+SELECT _metadata.file_path, max(_metadata.row_index) FROM t GROUP BY 1;
+
+-- case: a filter that leaves some values to Spark
+CREATE TABLE t USING parquet AS SELECT id, element_at(array('x', 'straße', NULL, string(x'ff')), int(id % 4) + 1) few,
+  concat(id, string(x'c3')) many FROM range(0, 9000, 1, 1);
+-- declines: invalid UTF-8
+SELECT count(*), sum(id) FROM t WHERE upper(few) IN ('X', 'STRASSE');
+-- declines: invalid UTF-8
+SELECT id FROM t WHERE upper(many) LIKE '77%' AND id < 800;
+
+-- case: the second source API
+-- set: spark.sql.sources.useV1SourceList = csv
+CREATE TABLE t USING parquet PARTITIONED BY (p, q) AS SELECT id, struct(-id AS a, array(id) AS b, id AS c) s, id % 3 p, 'q' q FROM range(0, 30, 1, 1);
+CREATE TEMP VIEW v USING parquet OPTIONS (path '${spark.sql.warehouse.dir}/sql_case.db/t');
+SELECT * FROM v;
+SELECT q, s.b FROM v WHERE p > 0 AND s.c > 10 AND 100 / id > 4;
+SELECT count(*) FROM v WHERE p = 7;
+SELECT id FROM v WHERE id > (SELECT max(s.c) - 3 FROM v);
 
 -- case: partition columns
 CREATE TABLE t (id INT, name STRING, day DATE, rate DECIMAL(5,2), at TIMESTAMP) USING parquet PARTITIONED BY (name, day, rate, at);
@@ -72,7 +136,14 @@ INSERT INTO t SELECT id FROM range(0);
 SELECT * FROM t WHERE id > 0;
 
 -- case: bucketed tables
-CREATE TABLE t USING parquet CLUSTERED BY (id) INTO 3 BUCKETS AS SELECT id, id % 4 n FROM range(30);
-SELECT n FROM t WHERE n > 2;
--- fallback: bucketed scans
-SELECT id, count(*) FROM t GROUP BY id;
+-- set: spark.sql.autoBroadcastJoinThreshold = -1
+-- set: spark.sql.bucketing.coalesceBucketsInJoin.enabled = true
+-- set: spark.sql.legacy.bucketedTableScan.outputOrdering = true
+-- matrix: spark.sql.adaptive.enabled = true, false
+CREATE TABLE t USING parquet CLUSTERED BY (k) SORTED BY (k) INTO 8 BUCKETS AS SELECT id % 6 k, id FROM range(0, 60, 1, 1);
+CREATE TABLE u USING parquet PARTITIONED BY (p) CLUSTERED BY (k) INTO 4 BUCKETS AS SELECT id k, id % 2 p FROM range(0, 9, 1, 2);
+SELECT k, count(*) FROM t WHERE k IN (1, 4) OR k IS NULL GROUP BY k;
+SELECT * FROM t FULL JOIN u USING (k);
+SELECT * FROM t JOIN (SELECT id k FROM range(5)) USING (k);
+SELECT id, sum(id) OVER (PARTITION BY k) FROM t WHERE id > 9;
+SELECT k, count(*) FROM (SELECT k FROM t UNION ALL SELECT k FROM t WHERE id < 9) GROUP BY k;

@@ -13,31 +13,22 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter
 import org.apache.parquet.io.api.Binary
 import org.apache.parquet.schema.MessageTypeParser
 import org.apache.spark.sql.DataFrame
-import org.apache.spark.sql.cerium.Types
 
 import cerium.spark.compare.Outcome
 
 /** What the scan reads: files of other writers, Spark's own in every layout, conversions and calendars. */
-class ParquetSuite extends CeriumSuite {
-  private def write(data: DataFrame, options: (String, String)*): String = withoutCerium {
-    val folder = tempDir().resolve("table").toString
-    data.write.options(options.toMap).parquet(folder)
-    folder
-  }
+class ParquetSuite extends ParquetFiles {
+  private def rowByRow[T](body: => T): T = withConf("spark.sql.parquet.enableVectorizedReader" -> "false")(body)
 
-  private def assertSameOutcome(query: => DataFrame): Outcome = {
-    val expected = runOnSpark(query)
-    assertAgree(expected, runOnCerium(query))
-    expected.outcome
-  }
-
-  test("the flat columns of the public files read as in Spark, or fail as there") {
+  test("the public files read as in Spark, with either of its readers, or fail as there") {
     val files = Using.resource(Files.list(sharedPath("data/parquet")))(_.iterator.asScala.toList.sorted)
     val outcomes = for {
       file <- files
       table <- Try(withoutCerium(spark.read.parquet(file.toString))).toOption
-      flat = table.schema.filter(field => Types.translate(field.dataType).isRight).map(field => s"`${field.name}`")
-    } yield withClue(file)(assertSameOutcome(table.selectExpr(flat: _*)))
+    } yield withClue(file) {
+      rowByRow(assertSameOutcome(table))
+      assertSameOutcome(table)
+    }
     assert(outcomes.count(!_.isInstanceOf[Outcome.Failure]) > files.length / 2)
   }
 
@@ -190,6 +181,21 @@ class ParquetSuite extends CeriumSuite {
         readTypes.map(read => withClue(read)(assertSameOutcome(spark.read.schema(s"c $read").parquet(file))))
       assert(outcomes.exists(_.isInstanceOf[Outcome.Failure]) && !outcomes.forall(_.isInstanceOf[Outcome.Failure]))
     }
+  }
+
+  test("row by row, Spark converts more") {
+    val decimals = Seq("decimal(3,1)", "decimal(5,0)", "decimal(38,35)")
+    val conversions = Seq(
+      "int32 c (DECIMAL(9,2))" -> decimals,
+      "int64 c" -> Seq("decimal(5,0)", "int"),
+      "int32 c (INTEGER(32,false))" -> Seq("decimal(7,2)"),
+      "int96 c" -> Seq("binary"),
+      "fixed_len_byte_array(4) c (DECIMAL(9,2))" -> Seq("decimal(4,1)", "string", "date")
+    )
+    for ((stored, reads) <- conversions; file = writeColumn(stored).toString; read <- reads)
+      withClue(s"$stored as $read")(rowByRow(assertSameOutcome(spark.read.schema(s"c $read").parquet(file))))
+    val amounts = write(spark.range(0, 3000, 1, 1).selectExpr("cast((id % 300 - 150) * 0.95 as decimal(9,2)) c"))
+    rowByRow(assertSameAsSpark(spark.read.schema("c decimal(3,1)").parquet(amounts).where("c is null or c > 9.5")))
   }
 
   test("a mismatch is worded as Spark words it") {

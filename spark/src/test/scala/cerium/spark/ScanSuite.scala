@@ -54,6 +54,42 @@ class ScanSuite extends CeriumSuite {
     assert(shareRead(manyPages)(_.join(keys, "id")) < 0.05)
   }
 
+  test("a struct's fields prune, and the pages of lists are skipped with it") {
+    val folder = tempDir().resolve("table")
+    val rows = spark.range(0, 60000, 1, 1).selectExpr("struct(struct(id) t) s", "array(md5(string(id)), 'x') a")
+    withoutCerium(rows.write.option("parquet.page.row.count.limit", "1000").parquet(folder.toString))
+    val plan = assertSameAsSpark(spark.read.parquet(folder.toString).where("s.t.id in (7, 45000)"))
+    assert(metric(plan, "CeriumScan", "bytesRead") < 200000)
+  }
+
+  test("row numbers count the rows that are skipped or in other splits") {
+    withConf("spark.sql.files.maxPartitionBytes" -> "2000000") {
+      assertSameAsSpark(read(manyGroups).where("id > 90000 and id % 5000 = 1").select("id", "_metadata"))
+    }
+  }
+
+  test("buckets are pruned, and need no shuffle") {
+    val rows = spark.range(0, 400, 1, 1).selectExpr("id % 50 k", "id")
+    withoutCerium(rows.write.bucketBy(8, "k").option("path", tempDir().resolve("table").toString).saveAsTable("buckets"))
+    try {
+      val all = assertSameAsSpark("select k, sum(id) from buckets group by k")
+      assert(operators(all, "CeriumShuffle").isEmpty)
+      for (query <- Seq("select id from buckets where k = 7", "select k, sum(id) from buckets where k = 7 group by k"))
+        assert(metric(assertSameAsSpark(query), "CeriumScan", "bytesRead") < metric(all, "CeriumScan", "bytesRead") / 4)
+    } finally spark.sql("drop table buckets")
+  }
+
+  test("scans of the second source API prune, and are reused") {
+    withConf("spark.sql.sources.useV1SourceList" -> "", "spark.sql.autoBroadcastJoinThreshold" -> "-1") {
+      val table = read(manyGroups, "counted").where("id < 100 and 100 div (id + 1) > 2")
+      val plan = assertSameAsSpark(table)
+      assert(metric(plan, "CeriumScanV2", "numOutputRows") == 100)
+      val words = read(manyGroups).where("id < 9").groupBy("word").count()
+      assert(operators(assertSameAsSpark(words.union(words)), "ReusedExchange").nonEmpty)
+      assertSameWithFallback(read(manyGroups).where("rand(1) < 0.01 and id > 190000"))
+    }
+  }
+
   test("a scan takes the place of its filter, scalar subqueries included") {
     read(manyGroups).createOrReplaceTempView("groups")
     val plan = assertSameAsSpark("select word from groups where id > (select max(id) - 5 from groups)")
@@ -119,7 +155,6 @@ class ScanSuite extends CeriumSuite {
     val file = writeTable(10)
     def assertFallsBack(query: => DataFrame): Unit =
       assert(operators(assertSameWithFallback(query), "CeriumScan").isEmpty)
-    assertFallsBack(read(file).select("id", "_metadata.row_index"))
     assertFallsBack(read(file).selectExpr("input_file_name()"))
     for (key <- Seq("spark.sql.files.ignoreCorruptFiles", "spark.sql.parquet.int96TimestampConversion")) {
       withConf(key -> "true")(assertFallsBack(read(file)))

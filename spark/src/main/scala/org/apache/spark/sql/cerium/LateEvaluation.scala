@@ -8,6 +8,7 @@ import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
 import org.apache.spark.sql.execution.joins.{BaseJoinExec, BroadcastNestedLoopJoinExec, HashJoin}
 
 /** Spark's generated code computes a column only where it is first used, so a row that a filter, join or limit drops
@@ -100,6 +101,9 @@ object LateEvaluation extends Rule[SparkPlan] with PredicateHelper {
     val testedFirst = ExpressionSet(conjuncts.takeWhile(_.deterministic))
     op.child match {
       case scan: FileSourceScanExec if !scan.dataFilters.forall(testedFirst.contains) =>
+        scan.setTagValue(PruningShowsTag, ())
+      case scan: BatchScanExec
+          if !splitConjunctivePredicates(op.condition).filter(_.deterministic).forall(testedFirst.contains) =>
         scan.setTagValue(PruningShowsTag, ())
       case _ =>
     }

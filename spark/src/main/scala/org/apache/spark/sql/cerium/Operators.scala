@@ -7,7 +7,7 @@ import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, AdaptiveSpar
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.command.{DataWritingCommandExec, ExecutedCommandExec}
 import org.apache.spark.sql.execution.datasources.WriteFilesExec
-import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
+import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, V2CommandExec}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ReusedExchangeExec, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
@@ -24,9 +24,8 @@ object Operators {
   }
 
   private def candidate(plan: SparkPlan): Either[Fallback, CeriumExec] = plan match {
-    case scan: FileSourceScanExec => CeriumScanExec.from(scan)
-    case filter @ FilterExec(condition, scan: FileSourceScanExec) =>
-      Right(CeriumScanExec.from(filter, scan).getOrElse(CeriumFilterExec(condition, scan)))
+    case _: FileSourceScanExec | _: BatchScanExec => Scans.from(plan)
+    case filter @ FilterExec(_, scan @ (_: FileSourceScanExec | _: BatchScanExec)) => Right(Scans.from(filter, scan))
     case FilterExec(condition, child) => Right(CeriumFilterExec(condition, child))
     case ProjectExec(columns, child) => Right(CeriumProjectExec(columns, child))
     case LocalLimitExec(limit, child) => Right(CeriumLimitExec(limit, 0, child))

@@ -7,6 +7,7 @@ import scala.collection.immutable.ArraySeq
 import scala.util.Try
 import scala.util.control.NonFatal
 
+import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.{FSDataInputStream, LocalFileSystem, Path, RawLocalFileSystem}
 import org.json4s._
 
@@ -28,11 +29,23 @@ final case class FileAccess(localChecksums: Option[Boolean], hadoopConf: Option[
   def isLocal(file: PartitionedFile): Boolean = localChecksums.isDefined && file.urlEncodedPath.startsWith("file:")
 }
 
+/** The columns that are constant within a file: its partition values, then the named fields of `_metadata`. */
+final case class FileConstants(partitionTypes: Seq[DataType], metadataNames: Seq[String]) {
+  def of(file: PartitionedFile): JValue = {
+    val partition = file.partitionValues.toSeq(partitionTypes).lazyZip(partitionTypes).map(Literals.translate)
+    val metadata = metadataNames.map { name =>
+      val literal = FileFormat.getFileConstantMetadataColumnValue(name, file, FileFormat.BASE_METADATA_EXTRACTORS)
+      Literals.translate(literal.value, literal.dataType)
+    }
+    JArray(partition.toList ++ metadata)
+  }
+}
+
 final class ScanRDD(
     context: SparkContext,
     @transient private val filePartitions: Seq[FilePartition],
     nodeId: Int,
-    partitionTypes: Seq[DataType],
+    constants: FileConstants,
     access: FileAccess)
     extends RDD[NativeInput](context, Nil) {
   override protected def getPartitions: Array[Partition] = filePartitions.toArray
@@ -41,7 +54,7 @@ final class ScanRDD(
     ArraySeq.unsafeWrapArray(split.asInstanceOf[FilePartition].preferredLocations())
 
   override def compute(split: Partition, task: TaskContext): Iterator[NativeInput] =
-    Iterator(new ScanInput(nodeId, split.asInstanceOf[FilePartition].files, partitionTypes, access))
+    Iterator(new ScanInput(nodeId, split.asInstanceOf[FilePartition].files, constants, access))
 }
 
 object ScanRDD {
@@ -50,9 +63,12 @@ object ScanRDD {
   private val PlainLocalFileSystems =
     Set(classOf[LocalFileSystem].getName, "org.apache.hadoop.hive.ql.io.ProxyLocalFileSystem")
 
-  def apply(relation: HadoopFsRelation, partitions: Seq[FilePartition], nodeId: Int): ScanRDD = {
-    val context = relation.sparkSession.sparkContext
-    val hadoopConf = relation.sparkSession.sessionState.newHadoopConfWithOptions(relation.options)
+  def apply(
+      context: SparkContext,
+      hadoopConf: Configuration,
+      partitions: Seq[FilePartition],
+      nodeId: Int,
+      constants: FileConstants): ScanRDD = {
     val localChecksums = new Path("file:///").getFileSystem(hadoopConf) match {
       case local: LocalFileSystem if PlainLocalFileSystems(local.getClass.getName) => Some(local.getVerifyChecksum)
       case other => Option.when(other.getClass == classOf[RawLocalFileSystem])(false)
@@ -61,12 +77,12 @@ object ScanRDD {
     val access =
       if (partitions.forall(_.files.forall(direct.isLocal))) direct
       else direct.copy(hadoopConf = Some(SerializableConfiguration.broadcast(context, hadoopConf)))
-    new ScanRDD(context, partitions, nodeId, relation.partitionSchema.map(_.dataType), access)
+    new ScanRDD(context, partitions, nodeId, constants, access)
   }
 }
 
 /** One task's files. */
-final class ScanInput(nodeId: Int, files: Array[PartitionedFile], partitionTypes: Seq[DataType], access: FileAccess)
+final class ScanInput(nodeId: Int, files: Array[PartitionedFile], constants: FileConstants, access: FileAccess)
     extends NativeInput(nodeId) {
   private var stream = Option.empty[FSDataInputStream]
 
@@ -82,8 +98,7 @@ final class ScanInput(nodeId: Int, files: Array[PartitionedFile], partitionTypes
       "checksums" -> JBool(access.localChecksums.contains(true)),
       "start" -> JLong(file.start),
       "length" -> JLong(file.length),
-      "partition" -> JArray(
-        file.partitionValues.toSeq(partitionTypes).lazyZip(partitionTypes).map(Literals.translate).toList)
+      "constants" -> constants.of(file)
     )
   }))
 
@@ -115,8 +130,7 @@ final class ScanInput(nodeId: Int, files: Array[PartitionedFile], partitionTypes
         val matches = s"[${parameter("first")}, ${parameter("second")}]"
         QueryExecutionErrors.foundDuplicateFieldInCaseInsensitiveModeError(parameter("column"), matches)
       case "CERIUM_TYPE_MISMATCH" =>
-        val wanted = DataType.fromJson(s""""${parameter("type")}"""").catalogString
-        new SchemaColumnConvertNotSupportedException(s"[${parameter("column")}]", parameter("physical"), wanted)
+        new SchemaColumnConvertNotSupportedException(s"[${parameter("column")}]", parameter("physical"), parameter("type"))
     }
     cause.map(withPath(parameter("file"), _))
   }

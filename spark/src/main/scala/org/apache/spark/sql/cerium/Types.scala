@@ -38,7 +38,8 @@ object Types {
 
   def isNested(dataType: DataType): Boolean = childrenOf(dataType).isDefined
 
-  private def holds(dataType: DataType, test: DataType => Boolean): Boolean =
+  /** Whether the type, or any within it, passes the test. */
+  def holds(dataType: DataType, test: DataType => Boolean): Boolean =
     test(stored(dataType)) || childrenOf(dataType).exists(_._2.exists(holds(_, test)))
 
   private def stored(dataType: DataType): DataType = UserDefinedType.sqlType(dataType)
