@@ -44,3 +44,9 @@ void ce_error_format(ce_error *err, const char *condition, const char *format, .
     ce_error_set(err, condition, "message", formatted ? message : format, NULL);
     if (formatted) free(message);
 }
+
+void ce_error_move(ce_error *from, ce_error *to) {
+    ce_error_reset(to);
+    *to = *from;
+    *from = (ce_error){0};
+}

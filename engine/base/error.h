@@ -15,6 +15,8 @@ void ce_error_add(ce_error *err, const char *name, const void *value, size_t val
 void ce_error_format(ce_error *err, const char *condition, const char *format, ...)
     __attribute__((format(printf, 3, 4), cold));
 void ce_error_reset(ce_error *err);
+/* Replaces what `to` holds, and leaves `from` empty. */
+void ce_error_move(ce_error *from, ce_error *to);
 
 /* Macros, so that compilers and linters see that these always fail. */
 #define ce_fail(err, ...) (ce_error_set(err, __VA_ARGS__), CE_FAILED)

@@ -51,18 +51,21 @@ bool ce_function_accepts(const ce_function *function, const ce_call_site *site) 
         if (!kinds_accept(function->args[CE_MIN(i, declared - 1)], site->args[i]->type, site)) return false;
         if (i > 0 && function->constant_tail && site->args[i]->form != CE_EXPR_LITERAL) return false;
     }
-    return kinds_accept(function->result, site->type, site);
+    return kinds_accept(function->result, site->type, site) && (!function->fits || function->fits(site));
 }
 
-static void inherit(ce_expr *expr, const ce_expr *arg) {
+static void inherit(ce_expr *expr, size_t position) {
+    const ce_expr *arg = expr->args[position];
     struct ce_expr_state *state = expr->state;
     const struct ce_expr_state *below = arg->state;
     add_to_fingerprint(expr, below->fingerprint);
     state->node_count += below->node_count;
     state->reads_strings |= below->reads_strings;
-    state->keeps_nulls |= state->function->run && below->keeps_nulls;
+    state->keeps_nulls |=
+        state->function->run && below->keeps_nulls && !(ce_function_arg(state->function, position) & CE_OR_NULL);
     expr->can_fail |= arg->can_fail;
     expr->bridged |= arg->bridged;
+    expr->grows |= arg->grows;
     expr->stateful |= arg->stateful;
     if (!below->reads_columns) return;
     const bool same_column =
@@ -79,6 +82,7 @@ ce_status ce_bind_call(ce_pool *pool, const ce_function *function, const ce_call
     expr->args = site->args;
     expr->arg_count = site->arg_count;
     expr->can_fail = site->mode == CE_MODE_ANSI && (function->overflow || function->zero_divisor || site->otherwise);
+    expr->grows = function->grows;
     expr->state->function = function;
     expr->state->mode = site->mode;
     expr->state->otherwise = site->otherwise;
@@ -86,7 +90,7 @@ ce_status ce_bind_call(ce_pool *pool, const ce_function *function, const ce_call
     expr->state->variant = site->variant;
     add_to_fingerprint(expr, (uintptr_t)function + site->mode);
     add_to_fingerprint(expr, site->variant);
-    for (size_t i = 0; i < site->arg_count; i++) inherit(expr, site->args[i]);
+    for (size_t i = 0; i < site->arg_count; i++) inherit(expr, i);
     for (size_t i = 0; i < site->arg_count; i++) {
         if (site->args[i]->can_fail && !site->args[i]->state->keeps_nulls) expr->state->keeps_nulls = false;
     }
@@ -107,6 +111,7 @@ bool ce_expr_equal(const ce_expr *a, const ce_expr *b) {
     if (a->form == CE_EXPR_LITERAL) return constants_equal(&a->literal, &b->literal);
     if (a->state->function != b->state->function || a->state->mode != b->state->mode) return false;
     if (a->state->variant != b->state->variant || a->arg_count != b->arg_count) return false;
+    if (a->state->body && !ce_expr_equal(a->state->body, b->state->body)) return false;
     for (size_t i = 0; i < a->arg_count; i++) {
         if (!ce_expr_equal(a->args[i], b->args[i])) return false;
     }

@@ -20,6 +20,7 @@ struct ce_expr_state {
     size_t variant;
     const void *bound;
     const ce_otherwise *otherwise;
+    const ce_expr *body; /* Of a lambda (expr/lambda.h). */
 
     uint64_t fingerprint;       /* Equal for equal trees. */
     size_t node_count;          /* Other than literals. */
@@ -33,7 +34,7 @@ struct ce_expr_state {
 CE_CHECKED ce_status ce_bind_column(ce_pool *pool, size_t column, const ce_type *type, ce_expr **out, ce_error *err);
 CE_CHECKED ce_status ce_bind_literal(ce_pool *pool, const ce_vector *constant, ce_expr **out, ce_error *err);
 
-typedef struct {
+struct ce_call_site {
     const ce_type *type;
     ce_expr **args;
     size_t arg_count;
@@ -41,7 +42,7 @@ typedef struct {
     int id;
     size_t variant;                /* Tells apart calls that differ in neither function nor arguments. */
     const ce_otherwise *otherwise; /* Optional (expr/bridge.h). In ANSI mode, it may fail. */
-} ce_call_site;
+};
 bool ce_function_accepts(const ce_function *function, const ce_call_site *site);
 /* `function` must accept the site. */
 CE_CHECKED ce_status ce_bind_call(ce_pool *pool, const ce_function *function, const ce_call_site *site, ce_expr **out,

@@ -17,7 +17,7 @@ typedef struct {
     struct ce_memo **memos; /* A hash table of the subtrees computed so far. */
     size_t memo_mask;
     size_t failed_row; /* The row that `err` describes; SIZE_MAX while there is none. */
-    bool faulted;      /* Some row would have failed, had it been live. */
+    bool faulted;      /* Some row would have failed, had it been live, or was left out because it is not. */
 } ce_frame;
 
 CE_CHECKED ce_status ce_frame_open(ce_frame *frame, ce_expr *const *exprs, size_t count, const ce_batch *batch,

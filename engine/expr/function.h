@@ -27,6 +27,9 @@ enum {
     CE_ORDERED = CE_ATOMS | CE_KIND(CE_ARRAY) | CE_KIND(CE_STRUCT),
     CE_ANY = CE_KIND(CE_STRUCT + 1) - 1,
     CE_AS_FIRST = CE_KIND(CE_STRUCT + 1), /* The type of the first argument. */
+    /* These two may be added to the kinds of a kernel's argument. */
+    CE_OR_NULL = CE_AS_FIRST << 1, /* Its nulls do not make the result null, and the kernel sees them. */
+    CE_AS_HELD = CE_AS_FIRST << 2, /* If nested, it is neither packed nor opened for the kernel. */
 };
 
 /* One run of a kernel. */
@@ -47,6 +50,8 @@ typedef struct {
     uint64_t *own_validity, *declined;
 } ce_call;
 
+typedef struct ce_call_site ce_call_site;
+
 enum { CE_SIGNATURE_ARGS = 8 };
 typedef struct ce_function {
     const char *name;
@@ -56,14 +61,24 @@ typedef struct ce_function {
     bool constant_tail; /* Arguments after the first are constants, which only `bind` reads. */
     bool wraps;         /* In legacy mode the result of a row that overflows stands. */
     bool opens;         /* Nested arguments come open, and so flat, rather than packed (vector/nested.h). */
+    bool grows;         /* Its lists may be far larger than its arguments, so its input is paced. It must decline. */
     /* Spark's conditions for the function's faults. With `zero_divisor`, the second argument is evaluated first, and
      * rows where it is zero are null by the time the kernel runs. */
     const char *overflow, *zero_divisor;
+    /* Optional: whether nested types, whose kinds the signature has accepted, agree in their children. */
+    bool (*fits)(const ce_call_site *site);
     /* Optional: checks what the signature cannot say, and prepares what depends on constants alone. */
     ce_status (*bind)(const ce_expr *expr, ce_pool *pool, const void **bound, ce_error *err);
     ce_status (*run)(ce_call *call);
     ce_status (*form)(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out);
 } ce_function;
+
+/* What the signature says of one argument. */
+CE_INLINE ce_kinds ce_function_arg(const ce_function *function, size_t arg) {
+    size_t declared = CE_MIN(arg, CE_SIGNATURE_ARGS - 1U);
+    while (declared > 0 && !function->args[declared]) declared--;
+    return function->args[declared];
+}
 
 /* Allocates the result's values. NULL on failure. */
 CE_CHECKED void *ce_call_output(ce_call *call, unsigned width);
@@ -76,6 +91,14 @@ CE_CHECKED ce_status ce_call_decline(ce_call *call, size_t row);
 /* The same for a form, once it has its result. `args` has a vector for each of the call's arguments. */
 CE_CHECKED ce_status ce_decline_rows(ce_frame *frame, const ce_expr *expr, const ce_vector *args, ce_rows declined,
                                      ce_rows live, ce_vector *result);
+
+/* For a kernel whose work on a row has no bound: the rows that are live and not null. It need only leave something safe
+ * to read in the others. */
+CE_CHECKED ce_status ce_call_wanted_rows(ce_call *call, ce_rows *out);
+/* How many of the call's rows come before any that has failed. */
+CE_INLINE size_t ce_call_good_rows(const ce_call *call) {
+    return CE_MIN(call->rows, CE_MAX(call->frame->failed_row, call->first_row) - call->first_row);
+}
 
 CE_INLINE bool ce_is_zero(const ce_vector *number, size_t row) {
     const size_t slot = ce_vector_slot(number, row);

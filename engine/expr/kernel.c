@@ -1,5 +1,5 @@
 /* kernel.c: everything around a kernel: its arguments in Spark's order, nulls, constants, and what a fault does. */
-#include "expr/bind.h"
+#include "expr/bridge.h"
 #include "vector/nested.h"
 
 void *ce_call_output(ce_call *call, unsigned width) {
@@ -48,6 +48,14 @@ ce_status ce_call_decline(ce_call *call, size_t row) {
     return CE_OK;
 }
 
+ce_status ce_call_wanted_rows(ce_call *call, ce_rows *out) {
+    ce_frame *frame = call->frame;
+    frame->faulted |= call->live != NULL;
+    if (call->rows == frame->rows) return ce_rows_and(frame, call->result.validity, call->live, out);
+    *out = NULL; /* The one row of a call over constants stands for all that are live. */
+    return call->first_row < frame->rows ? CE_OK : ce_rows_none(frame, out);
+}
+
 static ce_status rows_not_zero(ce_frame *frame, const ce_vector *number, ce_rows *out) {
     uint8_t *flags;
     CE_SCRATCH(flags, frame->arena, frame->rows, frame->err);
@@ -70,8 +78,11 @@ static ce_status eval_args(const ce_call *call, ce_vector *args, ce_rows *valid,
             CE_TRY(ce_rows_and(frame, live, *valid, &live));
             CE_TRY(ce_rows_and(frame, live, call->live, &live));
         }
-        const bool stays_open = call->expr->state->function->opens && ce_is_nested(arg->type);
+        const ce_kinds kinds = ce_function_arg(call->expr->state->function, i);
+        const bool stays_open = (call->expr->state->function->opens || kinds & CE_AS_HELD) && ce_is_nested(arg->type);
         CE_TRY((stays_open ? ce_eval : ce_eval_plain)(frame, arg, live, &args[i]));
+        if (args[i].encoding == CE_DICTIONARY) CE_TRY(ce_eval_plain(frame, arg, live, &args[i]));
+        if (kinds & CE_OR_NULL) continue;
         if (args[i].encoding == CE_CONSTANT) {
             *all_null = !ce_vector_valid(&args[i], 0);
             args[i].validity = NULL;
@@ -116,7 +127,7 @@ ce_status ce_eval_kernel(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_
     for (size_t i = 0; i < call.arg_count; i++) {
         args[i] = evaluated[i];
         if (constant) args[i].encoding = CE_FLAT;
-        if (!function->opens || !ce_is_nested(args[i].type)) continue;
+        if (!function->opens || !ce_is_nested(args[i].type) || ce_function_arg(function, i) & CE_AS_HELD) continue;
         CE_TRY(ce_vector_unpack(&args[i], call.rows, frame->arena, &args[i], frame->err));
     }
     call.first_row = constant ? ce_rows_first(frame, live) : 0;
@@ -125,6 +136,9 @@ ce_status ce_eval_kernel(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_
     if (function->zero_divisor) CE_TRY(reject_zero_divisors(&call, function->zero_divisor));
     CE_TRY(function->run(&call));
     *out = call.result;
+    if (function->grows && state->otherwise) {
+        *state->otherwise->bridge.crossed_bytes += out->entry_count * sizeof(ce_string);
+    }
     if (constant) {
         CE_TRY(ce_vector_flatten(out, 1, frame->arena, out, frame->err));
         out->encoding = CE_CONSTANT;

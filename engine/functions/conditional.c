@@ -93,6 +93,7 @@ static ce_status case_form(ce_frame *frame, const ce_expr *expr, ce_rows live, c
 }
 
 static ce_status coalesce(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out) {
+    if (expr->arg_count == 1) return ce_eval(frame, expr->args[0], live, out);
     choice *choices;
     CE_SCRATCH(choices, frame->arena, expr->arg_count, frame->err);
     size_t count = 0;

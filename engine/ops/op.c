@@ -54,16 +54,10 @@ static ce_status keep_all_columns(ce_op *op, ce_error *err) {
 
 static void clear_error(void *err) { ce_error_reset(err); }
 
-static void move_error(ce_error *from, ce_error *to) {
-    ce_error_reset(to);
-    *to = *from;
-    *from = (ce_error){0};
-}
-
 ce_status ce_op_put_off(ce_op *op, ce_error *err) {
     CE_ZALLOC(op->put_off, op->pool, 1, err);
     CE_TRY(ce_pool_defer(op->pool, clear_error, op->put_off, err));
-    move_error(err, op->put_off);
+    ce_error_move(err, op->put_off);
     return CE_OK;
 }
 
@@ -73,7 +67,7 @@ static ce_status pull(ce_op *op, batch_form form, const ce_batch **out, ce_error
     *out = NULL;
     if (op->finished) return CE_OK;
     if (op->put_off) {
-        move_error(op->put_off, err);
+        ce_error_move(op->put_off, err);
         return CE_FAILED;
     }
     const ce_stopwatch watch = ce_stopwatch_start(op);

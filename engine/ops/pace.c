@@ -1,6 +1,7 @@
 /* pace.c: cuts up the batches that reach a bridged expression, of which the engine knows neither the cost nor the size
  * of its results. Pieces start at one row and double, so a limit above makes the host evaluate at most twice the rows
- * that Spark would have. They shrink again while their records are larger than a batch should be. */
+ * that Spark would have. They shrink again while their records are larger than a batch should be.
+ * A native function that `grows` is treated alike, with its lists counted as records. */
 #include "ops/streaming.h"
 
 typedef struct {
@@ -57,7 +58,7 @@ static const ce_op_class pace_class = {.next = pace_next, .prune = pace_prune, .
 
 ce_status ce_pace(ce_op **input, ce_expr *const *exprs, size_t count, ce_error *err) {
     for (size_t i = 0; i < count; i++) {
-        if (!exprs[i]->bridged) continue;
+        if (!exprs[i]->bridged && !exprs[i]->grows) continue;
         if ((*input)->kind != &pace_class) {
             pace_op *pace = ce_op_new((*input)->pipeline, &pace_class, sizeof *pace, (*input)->schema, err);
             if (!pace) return CE_FAILED;

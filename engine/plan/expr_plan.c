@@ -1,5 +1,6 @@
 /* expr_plan.c: expression trees from JSON. */
 #include "expr/bridge.h"
+#include "expr/lambda.h"
 #include "functions/scalars.h"
 #include "plan/builder.h"
 
@@ -73,6 +74,22 @@ static ce_status build_bridge(ce_builder *builder, const ce_json *json, ce_schem
     return ce_bind_bridge(builder->pool, &bridge, (size_t)result, out, err);
 }
 
+static ce_status build_lambda(ce_builder *builder, const ce_json *json, ce_schema input, unsigned depth, ce_expr **out,
+                              ce_error *err) {
+    ce_schema params;
+    ce_expr **captures, *body;
+    size_t count;
+    ce_type *types;
+    CE_TRY(ce_build_schema(builder, json, "params", &params, err));
+    CE_TRY(build_list(builder, json, "captures", input, depth + 1, &captures, &count, err));
+    CE_ALLOC(types, builder->pool, params.count + count, err);
+    for (size_t c = 0; c < params.count; c++) types[c] = params.types[c];
+    for (size_t c = 0; c < count; c++) types[params.count + c] = *captures[c]->type;
+    const ce_schema columns = {params.count + count, types};
+    CE_TRY(build(builder, ce_json_field(json, "lambda"), columns, depth + 1, &body, err));
+    return ce_bind_lambda(builder->pool, body, columns, captures, count, out, err);
+}
+
 static ce_status find_value(const ce_builder *builder, const ce_json *json, const ce_json **out, ce_error *err) {
     if (!ce_json_field(json, "param")) {
         *out = ce_json_field(json, "literal");
@@ -97,6 +114,7 @@ static ce_status build(ce_builder *builder, const ce_json *json, ce_schema input
         return ce_bind_column(builder->pool, (size_t)column, &input.types[column], out, err);
     }
     if (ce_json_field(json, "bridge")) return build_bridge(builder, json, input, depth, out, err);
+    if (ce_json_field(json, "lambda")) return build_lambda(builder, json, input, depth, out, err);
     ce_type *type;
     CE_ALLOC(type, builder->pool, 1, err);
     CE_TRY(ce_build_type(builder, ce_json_field(json, "type"), type, err));

@@ -105,6 +105,12 @@ static ce_status build_expand(ce_builder *builder, const ce_json *node, ce_op **
     return ce_expand_open(input, schema, projections, count, out, err);
 }
 
+static ce_status build_generate(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
+    ce_op *input;
+    CE_TRY(build_input(builder, node, &input, err));
+    return ce_generate_open(input, ce_json_flag(node, "position"), ce_json_flag(node, "outer"), out, err);
+}
+
 static ce_status build_range(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {
     const ce_json *settings = ce_task_settings(builder, node);
     int64_t step, start = 0, count = 0;
@@ -120,23 +126,12 @@ static const struct {
     const char *name;
     ce_status (*build)(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err);
 } builders[] = {
-    {"scan", ce_build_scan},
-    {"rows", build_rows},
-    {"blocks", build_blocks},
-    {"filter", build_filter},
-    {"project", build_project},
-    {"expand", build_expand},
-    {"range", build_range},
-    {"limit", build_limit},
-    {"sample", build_sample},
-    {"union", build_union},
-    {"join", ce_build_join},
-    {"aggregate", ce_build_aggregate},
-    {"window", ce_build_window},
-    {"group_limit", ce_build_group_limit},
-    {"shortlist", ce_build_shortlist},
-    {"sort", ce_build_sort},
-    {"reservoir", ce_build_reservoir},
+    {"scan", ce_build_scan},           {"rows", build_rows},        {"blocks", build_blocks},
+    {"filter", build_filter},          {"project", build_project},  {"expand", build_expand},
+    {"generate", build_generate},      {"range", build_range},      {"limit", build_limit},
+    {"sample", build_sample},          {"union", build_union},      {"join", ce_build_join},
+    {"aggregate", ce_build_aggregate}, {"window", ce_build_window}, {"group_limit", ce_build_group_limit},
+    {"shortlist", ce_build_shortlist}, {"sort", ce_build_sort},     {"reservoir", ce_build_reservoir},
 };
 
 ce_status ce_build_op(ce_builder *builder, const ce_json *node, ce_op **out, ce_error *err) {

@@ -1,5 +1,6 @@
 #include "vector/nested.h"
 
+#include "vector/lists.h"
 #include "vector/packed.h"
 #include "vector/unsafe_row.h"
 
@@ -61,6 +62,9 @@ static size_t write_array(const ce_vector *child, ce_span span, uint8_t *base) {
 }
 
 static ce_status pack_lists(const ce_vector *vector, size_t rows, ce_arena *arena, ce_string *views, ce_error *err) {
+    ce_vector trimmed;
+    CE_TRY(ce_list_trim(vector, rows, arena, &trimmed, err));
+    vector = &trimmed;
     const bool is_map = vector->type->kind == CE_MAP;
     const ce_span *spans = vector->values;
     ce_vector children[2];
@@ -70,7 +74,7 @@ static ce_status pack_lists(const ce_vector *vector, size_t rows, ce_arena *aren
         const unsigned width = CE_MAX(ce_type_width(type), ce_element_slot_bytes(type));
         CE_TRY(ce_vector_resize(&vector->children[c], vector->entry_count, width, arena, &children[c], err));
         for (size_t i = 0; i < rows; i++) {
-            if (ce_valid(vector->validity, i)) total_bytes += array_bytes(&children[c], spans[i]);
+            if (ce_list_is_new(vector, i)) total_bytes += array_bytes(&children[c], spans[i]);
         }
     }
     uint8_t *at;
@@ -78,13 +82,17 @@ static ce_status pack_lists(const ce_vector *vector, size_t rows, ce_arena *aren
     CE_SCRATCH(at, arena, total_bytes, err);
     memset(at, 0, total_bytes);
     for (size_t i = 0; i < rows; i++) {
+        if (!ce_list_is_new(vector, i)) {
+            views[i] = ce_valid(vector->validity, i) ? views[i - 1] : (ce_string){0};
+            continue;
+        }
         size_t size = 0;
-        if (ce_valid(vector->validity, i) && is_map) {
+        if (is_map) {
             size = write_array(&children[0], spans[i], at + WORD);
             ce_store64(at, size);
             size += WORD;
         }
-        if (ce_valid(vector->validity, i)) size += write_array(&children[is_map], spans[i], at + size);
+        size += write_array(&children[is_map], spans[i], at + size);
         views[i] = ce_string_of(at, (uint32_t)size);
         at += size;
     }
@@ -154,23 +162,9 @@ CE_INLINE void read_fields(unsigned width, const ce_vector *packed, size_t rows,
     }
 }
 
-static ce_status open_field(const ce_vector *vector, size_t rows, size_t field, ce_arena *arena, ce_vector *out,
-                            ce_error *err) {
-    const uint64_t *parents = vector->validity;
-    *out = vector->children[field];
-    if (!parents) return CE_OK;
-    if (out->encoding == CE_CONSTANT) CE_TRY(ce_vector_flatten(out, rows, arena, out, err));
-    uint64_t *validity;
-    CE_SCRATCH(validity, arena, ce_words(rows), err);
-    for (size_t i = 0; i < ce_words(rows); i++)
-        validity[i] = out->validity ? parents[i] & out->validity[i] : parents[i];
-    out->validity = validity;
-    return CE_OK;
-}
-
 ce_status ce_struct_field(const ce_vector *vector, size_t rows, size_t field, ce_arena *arena, ce_vector *out,
                           ce_error *err) {
-    if (ce_is_open(vector)) return open_field(vector, rows, field, arena, out, err);
+    if (ce_is_open(vector)) return ce_vector_mask(&vector->children[field], rows, vector->validity, arena, out, err);
     const ce_type *type = &vector->type->children[field];
     const bool constant = vector->encoding == CE_CONSTANT;
     if (constant) rows = 1;
@@ -182,9 +176,15 @@ ce_status ce_struct_field(const ce_vector *vector, size_t rows, size_t field, ce
     return CE_OK;
 }
 
+/* Whether a row is not null, and has the very bytes of the one before it. */
+CE_INLINE bool repeats_view(const ce_vector *packed, size_t row) {
+    return row > 0 && ce_vector_valid(packed, row) && ce_vector_valid(packed, row - 1) &&
+           memcmp(view_at(packed, row), view_at(packed, row - 1), sizeof(ce_string)) == 0;
+}
+
 CE_INLINE void read_elements(unsigned width, const ce_vector *packed, size_t rows, size_t child, column out) {
     for (size_t i = 0, at = 0; i < rows; i++) {
-        if (!ce_vector_valid(packed, i)) continue;
+        if (!ce_vector_valid(packed, i) || repeats_view(packed, i)) continue;
         const ce_slots elements = ce_packed_elements(packed->type, view_at(packed, i), child);
         for (size_t e = 0; e < elements.count; e++, at++) {
             out.valid[at] = ce_slot_valid(&elements, e);
@@ -200,6 +200,10 @@ static ce_status unpack_lists(const ce_vector *packed, size_t rows, ce_arena *ar
     CE_SCRATCH(spans, arena, rows, err);
     size_t total = 0;
     for (size_t i = 0; i < distinct; i++) {
+        if (repeats_view(packed, i)) {
+            spans[i] = spans[i - 1];
+            continue;
+        }
         const bool valid = ce_vector_valid(packed, i);
         spans[i] =
             (ce_span){(uint32_t)total, valid ? ce_packed_elements(packed->type, view_at(packed, i), 0).count : 0};

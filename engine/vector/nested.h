@@ -32,7 +32,8 @@ CE_CHECKED ce_status ce_vector_pack(const ce_vector *vector, size_t rows, ce_are
                                     ce_error *err);
 /* The batch with no open column. If it had one, it also loses its selection. */
 CE_CHECKED ce_status ce_batch_pack(const ce_batch *batch, ce_arena *arena, ce_batch *out, ce_error *err);
-/* Opens one level of a nested vector, without copying any string or nested child. A constant's rows share one span. */
+/* Opens one level of a nested vector, without copying any string or nested child. Neighbours that are one value,
+ * as a constant's rows are, share one span. */
 CE_CHECKED ce_status ce_vector_unpack(const ce_vector *vector, size_t rows, ce_arena *arena, ce_vector *out,
                                       ce_error *err);
 /* One field of a struct in either form: null where the struct is. */

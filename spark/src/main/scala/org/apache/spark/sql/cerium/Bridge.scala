@@ -16,12 +16,15 @@ import org.apache.spark.sql.execution.SparkPlan
  *   is done only where Spark does it too.
  *  @param isStandIn
  *   the engine has the one result natively, and asks only for the rows that it declines
+ *  @param isInLambda
+ *   Spark interprets the body of a lambda, which in rare cases gives another result than generated code does
  */
 final case class BridgedCall(
     results: Seq[Expression],
     arguments: Seq[Attribute],
     sharesWork: Boolean,
-    isStandIn: Boolean = false)
+    isStandIn: Boolean = false,
+    isInLambda: Boolean = false)
 
 /** Hands to Spark the expressions that the engine lacks. A subtree goes whole, down to its columns, so that Spark alone
  *  decides which of its parts a row reaches. [[BridgeInput]] is the other end.
@@ -29,8 +32,12 @@ final case class BridgedCall(
 object Bridge {
   private val OperandIds = new UUID(0, 0)
 
-  def expression(e: Expression, input: Seq[Attribute], context: PlanContext): Either[Fallback, JValue] =
-    together(Seq(e), input, context, sharesWork = false).map(_.head)
+  def expression(
+      e: Expression,
+      input: Seq[Attribute],
+      context: PlanContext,
+      isInLambda: Boolean = false): Either[Fallback, JValue] =
+    together(Seq(e), input, context, sharesWork = false, isInLambda).map(_.head)
 
   /** A filter shows its condition each row once and in order, as a stateful one needs. */
   def condition(e: Expression, input: Seq[Attribute], context: PlanContext): Either[Fallback, JValue] =
@@ -53,13 +60,13 @@ object Bridge {
   }
 
   /** Spark's version of the native call `e`, over those of the call's `args` that are its own operands. */
-  def otherwise(e: Expression, args: Seq[Expression], context: PlanContext): JValue = {
+  def otherwise(e: Expression, args: Seq[Expression], context: PlanContext, isInLambda: Boolean): JValue = {
     val operands = args.indices.filter(i => !args(i).isInstanceOf[Literal] && e.exists(_ eq args(i)))
     // With ids that depend on nothing else, equal calls stay equal, and so are computed once.
     val columns = operands.map(i => AttributeReference("operand", args(i).dataType)(ExprId(i, OperandIds)))
     def detach(part: Expression): Expression =
       columns.lift(operands.indexWhere(args(_) eq part)).getOrElse(part.mapChildren(detach))
-    val call = BridgedCall(Seq(e.mapChildren(detach)), columns, sharesWork = false, isStandIn = true)
+    val call = BridgedCall(Seq(e.mapChildren(detach)), columns, sharesWork = false, isStandIn = true, isInLambda)
     JObject("bridge" -> JInt(context.bridge(call)), "operands" -> JArray(operands.toList.map(JInt(_))))
   }
 
@@ -85,7 +92,8 @@ object Bridge {
       results: Seq[Expression],
       input: Seq[Attribute],
       context: PlanContext,
-      sharesWork: Boolean): Either[Fallback, List[JValue]] = {
+      sharesWork: Boolean,
+      isInLambda: Boolean = false): Either[Fallback, List[JValue]] = {
     val read = results.flatMap(_.collect { case column: Attribute => column }).distinctBy(_.exprId)
     for {
       _ <- Fallback.traverse(results)(checkEvaluable)
@@ -94,7 +102,7 @@ object Bridge {
     } yield {
       val arguments = read.flatMap(column => input.find(_.exprId == column.exprId))
       val fields = List(
-        "bridge" -> JInt(context.bridge(BridgedCall(results, arguments, sharesWork))),
+        "bridge" -> JInt(context.bridge(BridgedCall(results, arguments, sharesWork, isInLambda = isInLambda))),
         "args" -> args,
         "results" -> JArray(types),
         "stateful" -> JBool(!results.forall(_.deterministic)),

@@ -6,7 +6,7 @@ import org.apache.spark.TaskContext
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCode}
+import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, CodegenFallback, ExprCode}
 import org.apache.spark.sql.execution
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
@@ -25,10 +25,13 @@ final class BridgeInput private (call: BridgeInput.Bound, partition: Int) extend
   /** The engine raises it only if it turns out that Spark would have reached the row. */
   private var failure = Option.empty[Throwable]
 
+  /** A failure may leave it in any state, such as halfway through a map, and the engine may go on with other rows. */
+  private var projection = Option.empty[UnsafeProjection]
+
   /** Spark generates its code on the driver, under the session's settings. A task outside a query, as of `Dataset.rdd`,
    *  does not have those.
    */
-  private lazy val projection: UnsafeProjection = {
+  private def newProjection(): UnsafeProjection = {
     val conf = new SQLConf
     call.settings.foreach { case (key, value) => conf.setConfString(key, value) }
     SQLConf.withExistingConf(conf) {
@@ -42,12 +45,14 @@ final class BridgeInput private (call: BridgeInput.Bound, partition: Int) extend
     arguments.load(records)
     results.clear()
     try {
-      val project = projection
+      val project = projection.getOrElse(newProjection())
+      projection = None
       while (arguments.hasNext) {
         context.killTaskIfInterrupted() // A function may take seconds over each row.
         results.append(project(arguments.next()))
         call.rows.foreach(_ += 1)
       }
+      projection = Some(project)
     } catch { case thrown: Throwable => failure = Some(thrown) }
     results.size
   }
@@ -60,7 +65,12 @@ final class BridgeInput private (call: BridgeInput.Bound, partition: Int) extend
 object BridgeInput {
 
   /** A call as tasks receive it. */
-  final private case class Bound(id: Int, results: Seq[Expression], argumentCount: Int, settings: Map[String, String], rows: Option[SQLMetric])
+  final private case class Bound(
+      id: Int,
+      results: Seq[Expression],
+      argumentCount: Int,
+      settings: Map[String, String],
+      rows: Option[SQLMetric])
 
   /** Gives each of `tasks` an instance of every call. Their subqueries must have finished. */
   def addTo(tasks: RDD[NativeInput], calls: Seq[(BridgedCall, Int)], operator: SparkPlan): RDD[NativeInput] =
@@ -71,10 +81,11 @@ object BridgeInput {
       val bound = calls.toList.map { case (call, id) =>
         Bound(
           id,
-          call.results.toList.map(bind(_, call.arguments)),
+          call.results.toList.map(result => bind(if (call.isInLambda) Interpreted(result) else result, call.arguments)),
           call.arguments.length,
           if (call.sharesWork) sharing else plain,
-          operator.metrics.get(NodeMetrics.BridgedRows))
+          operator.metrics.get(NodeMetrics.BridgedRows)
+        )
       }
       tasks.mapPartitionsWithIndexInternal((partition, own) => own ++ bound.map(new BridgeInput(_, partition)))
     }
@@ -83,6 +94,13 @@ object BridgeInput {
     BindReferences.bindReference(e, arguments).transform { case subquery: execution.ScalarSubquery =>
       SubqueryResult(subquery.toLiteral)
     }
+
+  final private case class Interpreted(child: Expression) extends UnaryExpression with CodegenFallback {
+    override def dataType: DataType = child.dataType
+    override def nullable: Boolean = true
+    override def eval(input: InternalRow): Any = child.eval(input)
+    override protected def withNewChildInternal(newChild: Expression): Expression = copy(newChild)
+  }
 
   /** A subquery without its plan. Unlike a literal it is not foldable, so a bad pattern or format in it fails only on
    *  the rows that use it.

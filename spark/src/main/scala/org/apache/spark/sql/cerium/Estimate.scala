@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.{InnerLike, LeftExistence, LeftOuter, LeftSemi, RightOuter}
 import org.apache.spark.sql.catalyst.plans.logical.statsEstimation.EstimationUtils
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
-import org.apache.spark.sql.execution.{FileSourceScanExec, FilterExec, SparkPlan}
+import org.apache.spark.sql.execution.{FileSourceScanExec, FilterExec, GenerateExec, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.QueryStageExec
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.joins.BaseJoinExec
@@ -29,6 +29,9 @@ object Estimate {
   /** The groups per row of an aggregate. */
   private val Grouping = 0.1
 
+  /** The rows that a generator makes of each. */
+  private val FanOut = 5.0
+
   private val Noted = TreeNodeTag[Estimate]("cerium.estimate")
 
   /** Saves an exchange's estimate, since a stage hides the operators that it came from. */
@@ -46,6 +49,9 @@ object Estimate {
     case scan: FileSourceScanExec => scan.getTagValue(Noted).getOrElse(ofScan(scan))
     case _ if plan.children.isEmpty => ofLeaf(plan)
     case FilterExec(condition, child) => of(child).times(selectivity(condition))
+    case generate: GenerateExec =>
+      val input = of(generate.child)
+      input.copy(rows = input.rows * FanOut)
     case deferred: DeferredExchangeExec => of(deferred.child).times(deferred.kept)
     case aggregate: BaseAggregateExec => ofAggregate(aggregate, of(aggregate.child))
     case join: BaseJoinExec => ofJoin(join, of(join.left), of(join.right))

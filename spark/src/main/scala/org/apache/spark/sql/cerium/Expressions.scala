@@ -13,7 +13,16 @@ object Expressions {
   /** The engine's limit on nested calls. */
   private val MaxDepth = 200
 
-  def translate(e: Expression, input: Seq[Attribute], context: PlanContext): Either[Fallback, JValue] = {
+  def translate(e: Expression, input: Seq[Attribute], context: PlanContext): Either[Fallback, JValue] =
+    translateAt(0, e, input, context)
+
+  private def translateAt(
+      rootDepth: Int,
+      e: Expression,
+      input: Seq[Attribute],
+      context: PlanContext): Either[Fallback, JValue] = {
+    val isInLambda = rootDepth > 0
+
     def walk(e: Expression, depth: Int): Either[Fallback, JValue] = e match {
       case Transparent(child) => walk(child, depth)
       case column: Attribute =>
@@ -25,12 +34,19 @@ object Expressions {
       case Literal(value, dataType) => typed(e)(List("literal" -> Literals.translate(value, dataType)))
       case _ if isParameter(e) => typed(e)(List("param" -> JLong(context.parameter(e))))
       case _ if depth + 1 >= MaxDepth => Left(Fallback(s"an expression is nested more than $MaxDepth deep"))
+      case lambda: LambdaFunction =>
+        val (body, params, captures) = open(lambda)
+        for {
+          json <- translateAt(depth + 1, body, params ++ captures, context)
+          types <- Types.schema(params)
+          captured <- Fallback.traverse(captures)(walk(_, depth + 1))
+        } yield JObject("lambda" -> json, "params" -> types, "captures" -> JArray(captured))
       case _ =>
-        Functions.callFor(e).fold(Bridge.expression(e, input, context)) { call =>
+        Functions.callFor(e).fold(Bridge.expression(e, input, context, isInLambda)) { call =>
           for {
             args <- Fallback.traverse(call.args)(walk(_, depth + 1))
             operands <- if (call.checksSum) checkSum(e, call.args.head, args) else Right(args)
-            otherwise = Option.when(call.declines)("otherwise" -> Bridge.otherwise(e, call.args, context))
+            otherwise = Option.when(call.declines)("otherwise" -> Bridge.otherwise(e, call.args, context, isInLambda))
             json <- typed(e)(callFields(e, call.name, call.mode, operands) ++ otherwise)
           } yield json
         }
@@ -46,12 +62,22 @@ object Expressions {
     def checkSum(e: Expression, sum: Expression, args: List[JValue]): Either[Fallback, List[JValue]] =
       typed(sum)(callFields(e, "check_sum", EvalMode.ANSI, args.take(1))).map(_ :: args.tail)
 
-    if (isStateful(e)) Left(Fallback("a non-deterministic expression might not see Spark's rows here")) else walk(e, 0)
+    if (isStateful(e)) Left(Fallback("a non-deterministic expression might not see Spark's rows here"))
+    else walk(e, rootDepth)
+  }
+
+  /** A lambda's body over columns: its parameters, and those that it takes from outside. */
+  private def open(lambda: LambdaFunction): (Expression, Seq[Attribute], Seq[Attribute]) = {
+    val params = lambda.arguments.map(_.toAttribute)
+    val own = params.map(_.exprId).toSet
+    val body = lambda.function.transform { case v: NamedLambdaVariable if own(v.exprId) => v.toAttribute }
+    (body, params, body.collect { case column: Attribute if !own(column.exprId) => column }.distinctBy(_.exprId))
   }
 
   /** Whether some row could make `e` raise an error. True of whatever the engine does not implement. */
   def canFail(e: Expression): Boolean = e match {
     case Transparent(child) => canFail(child)
+    case lambda: LambdaFunction => canFail(lambda.function)
     case _ if isOperand(e) => false
     case _ => Functions.callFor(e).forall(call => call.raises || call.args.exists(canFail))
   }
@@ -60,7 +86,7 @@ object Expressions {
   def lacking(e: Expression): Seq[Expression] = e match {
     case Transparent(child) => lacking(child)
     case lambda: LambdaFunction => lacking(lambda.function)
-    case _ if isOperand(e) || e.isInstanceOf[NamedLambdaVariable] => Nil
+    case _ if isOperand(e) => Nil
     case _ => Option.when(Functions.callFor(e).isEmpty)(e) ++: e.children.flatMap(lacking)
   }
 
@@ -82,7 +108,8 @@ object Expressions {
   /** Whether `e` has one value for a whole query. The engine sees it as a literal. */
   def isConstant(e: Expression): Boolean = e.isInstanceOf[Literal] || isParameter(e)
 
-  private def isOperand(e: Expression): Boolean = e.isInstanceOf[Attribute] || isConstant(e)
+  private def isOperand(e: Expression): Boolean =
+    e.isInstanceOf[Attribute] || e.isInstanceOf[NamedLambdaVariable] || isConstant(e)
 
   /** Nodes that only tell the planner something about their child. */
   private object Transparent {

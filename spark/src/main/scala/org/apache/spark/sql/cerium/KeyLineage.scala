@@ -1,8 +1,8 @@
 package org.apache.spark.sql.cerium
 
-import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, Expression, NamedExpression}
+import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, ExplodeBase, Expression, Inline, NamedExpression}
 import org.apache.spark.sql.catalyst.plans.{InnerLike, JoinType, LeftExistence, LeftOuter, RightOuter}
-import org.apache.spark.sql.execution.{FilterExec, ProjectExec, SortExec, SparkPlan}
+import org.apache.spark.sql.execution.{FilterExec, GenerateExec, ProjectExec, SortExec, SparkPlan}
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ENSURE_REQUIREMENTS, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins.BaseJoinExec
@@ -25,6 +25,8 @@ object KeyLineage {
     case aggregate: BaseAggregateExec =>
       allOf(step.keys)(origin(aggregate.resultExpressions)(_).flatMap(origin(aggregate.groupingExpressions)))
         .map(Step(aggregate.child, _, 0))
+    case GenerateExec(_: ExplodeBase | _: Inline, _, _, _, child) if step.keys.forall(child.outputSet.contains) =>
+      Some(Step(child, step.keys, 0))
     case join: BaseJoinExec =>
       passingSides(join.joinType)
         .map(side => Step(join.children(side), step.keys, side))

@@ -32,6 +32,8 @@ object Operators {
     case GlobalLimitExec(limit, child, offset) => Right(CeriumLimitExec(limit, offset, child))
     case CollectLimitExec(limit, child, offset) => Right(CeriumCollectLimitExec(limit, offset, child))
     case ExpandExec(projections, output, child) => Right(CeriumExpandExec(projections, output, child))
+    case GenerateExec(generator, carried, outer, generated, child) =>
+      Right(CeriumGenerateExec(generator, carried, outer, generated, child))
     case op @ RangeExec(range) => Right(CeriumRangeExec(range.copy(numSlices = Some(op.numSlices))))
     case SampleExec(lower, upper, false, seed, child) => Right(CeriumSampleExec(lower, upper, seed, child))
     case CoalesceExec(count, child) => Right(CeriumCoalesceExec(count, child))

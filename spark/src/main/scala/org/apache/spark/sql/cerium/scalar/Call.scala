@@ -30,5 +30,8 @@ object Call {
   def declining(name: String, args: Seq[Expression], raises: Boolean): Call =
     Call(name, args, modeOf(raises), raises, declines = true)
 
+  /** For an expression that is another by a different name. */
+  def of(equivalent: Expression): Call = Call("coalesce", Seq(equivalent))
+
   def modeOf(ansi: Boolean): EvalMode.Value = if (ansi) ANSI else LEGACY
 }

@@ -7,10 +7,14 @@ import org.apache.spark.sql.cerium.{Types, Withheld}
 object Functions {
   val all: Seq[NativeFunction] = (
     Arithmetic ::
+      Arrays ::
       Casts ::
       Dates ::
       Hashes ::
+      Lambdas ::
       Logic ::
+      Maps ::
+      NestedCasts ::
       Strings ::
       Structs ::
       Nil
