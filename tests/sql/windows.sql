@@ -67,7 +67,5 @@ SELECT id, count(*) OVER (ORDER BY i RANGE BETWEEN CURRENT ROW AND 1 FOLLOWING) 
 -- case: fallbacks
 -- fallback: window function percentile is not supported
 SELECT id, percentile(v, 0.5) OVER (PARTITION BY g) FROM t;
--- fallback: a range of INTERVAL MONTH over DATE is not supported
-SELECT id, sum(v) OVER (ORDER BY day RANGE INTERVAL 1 MONTH PRECEDING) FROM t;
 -- fallback: the frame ROWS BETWEEN
 SELECT id, sum(v) OVER (ORDER BY id ROWS BETWEEN 2147483647 PRECEDING AND 2 FOLLOWING) FROM t;

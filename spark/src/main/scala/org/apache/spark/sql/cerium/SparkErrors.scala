@@ -42,7 +42,7 @@ object SparkErrors {
     case BooleanType => text != "0"
     case ByteType => text.toByte
     case ShortType => text.toShort
-    case IntegerType | DateType => text.toInt
+    case IntegerType | DateType | _: YearMonthIntervalType => text.toInt
     case FloatType => JavaFloat.intBitsToFloat(text.toInt)
     case DoubleType => JavaDouble.longBitsToDouble(text.toLong)
     case declared: DecimalType => decimal(new BigInteger(text), declared)

@@ -5,6 +5,7 @@ import scala.util.Try
 import org.json4s.{JField, JInt, JObject, JString, JValue}
 
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
+import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
 /** The edges of window frames, as plans spell them. */
@@ -43,10 +44,16 @@ private[cerium] object WindowFrames {
   private def shifted(key: SortOrder, bound: Expression): Option[Expression] = {
     def folded(e: Expression) = Literal(e.eval(), e.dataType)
     val offset = folded(if (key.direction == Descending) UnaryMinus(bound) else bound)
+    val zone = Some(SQLConf.get.sessionLocalTimeZone)
     Some((key.dataType, offset.dataType)).filter(_ => offset.value != null).collect {
       case (DateType, IntegerType) => DateAdd(key.child, offset)
       case (DateType, DayTimeIntervalType(DayTimeIntervalType.DAY, DayTimeIntervalType.DAY)) =>
         DateAdd(key.child, folded(ExtractANSIIntervalDays(offset)))
+      case (DateType, _: YearMonthIntervalType) => DateAddYMInterval(key.child, offset)
+      case (TimestampType | TimestampNTZType, _: YearMonthIntervalType) =>
+        TimestampAddYMInterval(key.child, offset, zone)
+      case (TimestampType | TimestampNTZType, _: DayTimeIntervalType | CalendarIntervalType) =>
+        TimestampAddInterval(key.child, offset, zone)
       // Spark's decimal may outgrow the key's type. Ours has one more digit, unless there are 38 already.
       case (decimal: DecimalType, same) if same == decimal && decimal.precision < DecimalType.MAX_PRECISION =>
         Add(key.child, offset)

@@ -17,6 +17,10 @@ object Functions {
       NestedCasts ::
       Strings ::
       Structs ::
+      TimeArithmetic ::
+      TimeCasts ::
+      TimeFormats ::
+      Timestamps ::
       Nil
   ).flatMap(_.functions)
 

@@ -1,0 +1,21 @@
+package org.apache.spark.sql.cerium.scalar
+
+import org.apache.spark.sql.catalyst.expressions.{Expression, Literal}
+import org.apache.spark.sql.cerium.Types
+import org.apache.spark.sql.types.{AnsiIntervalType, CalendarIntervalType, DataType}
+
+/** What the families for dates, timestamps and intervals share. */
+abstract private class TimeFamily extends Family {
+  protected val WithIntervals: DataType => Boolean = {
+    case _: AnsiIntervalType | CalendarIntervalType => true
+    case other => Types.isBasic(other)
+  }
+
+  /** A time that overflows is an error with or without ANSI. */
+  protected def checked(name: String, args: Expression*): Call = Call.declining(name, args, raises = true)
+
+  /** Leaves the work to an expression that has a row of its own. */
+  protected def sameAs(other: Expression): Call = Call("coalesce", Seq(other))
+
+  protected def alwaysNull(e: Expression): Call = sameAs(Literal(null, e.dataType))
+}
