@@ -1,6 +1,8 @@
 # The target `dependencies`: third-party libraries, all static, so that an executor needs nothing installed.
 set(SNAPPY "" CACHE FILEPATH "The archive from scripts/build-snappy; empty means the distribution's")
 
+include(${CMAKE_CURRENT_LIST_DIR}/fdlibm.cmake)
+
 add_library(dependencies INTERFACE)
 target_link_libraries(dependencies INTERFACE -l:libzstd.a -l:liblz4.a -l:libdeflate.a -l:libjson-c.a)
 if(SNAPPY)
@@ -8,7 +10,7 @@ if(SNAPPY)
 else()
   target_link_libraries(dependencies INTERFACE -l:libsnappy.a -l:libstdc++.a)
 endif()
-target_link_libraries(dependencies INTERFACE m pthread)
+target_link_libraries(dependencies INTERFACE fdlibm m pthread)
 
 # The JVM has its own zstd, lz4 and snappy loaded, so ours must stay out of the dynamic symbol table.
 target_link_options(dependencies INTERFACE -static-libgcc LINKER:--exclude-libs,ALL)

@@ -34,3 +34,12 @@ CE_INLINE ce_uint128 ce_power_of_ten(unsigned exponent) {
 
 /* Writes any sign, then at least `min_digits` digits, which is at most 39. Returns the size; there is no terminator. */
 size_t ce_write_integer(ce_int128 value, unsigned min_digits, char *text);
+
+/* Puts a point before the last `places` digits that end at `end`, if there are any. Returns the new end. */
+CE_INLINE char *ce_insert_point(char *end, unsigned places) {
+    if (places == 0) return end;
+    char *point = end - places;
+    memmove(point + 1, point, places);
+    *point = '.';
+    return end + 1;
+}

@@ -105,15 +105,45 @@ CE_INLINE ce_status operate(ce_call *call, uint64_t lane(uint64_t, uint64_t, boo
     return ce_decimal_return(call, &in_lanes.result, bits);
 }
 
+/* Java refuses some quotients that are longer than any decimal. In other modes the plugin bridges such types. */
+static ce_status decline_long_quotients(ce_call *call) {
+    const ce_vector *left = &call->args[0], *right = &call->args[1];
+    const int exponent = CE_MAX_DIGITS + left->type->scale - right->type->scale;
+    if (call->mode != CE_MODE_ANSI || left->type->precision <= exponent) return CE_OK;
+    for (size_t i = 0; i < call->rows; i++) {
+        if (ce_wide_smaller(ce_wide_at(left, i), ce_wide_scale_up(ce_wide_at(right, i), exponent))) continue;
+        CE_TRY(ce_call_decline(call, i));
+        CE_TRY(ce_call_set_null(call, i));
+    }
+    return CE_OK;
+}
+
+CE_INLINE ce_status divide_wholly(ce_call *call, ce_exact_operation *operation) {
+    CE_TRY(decline_long_quotients(call));
+    return exactly(call, operation);
+}
+
+/* Scala's BigDecimal rounds to this many digits as it negates. */
+enum { NEGATED_DIGITS = 34 };
+
+CE_INLINE ce_status change_signs(ce_call *call, ce_exact_operation *operation) {
+    for (size_t i = 0; call->result.type->precision > NEGATED_DIGITS && i < call->rows; i++) {
+        const ce_wide value = ce_wide_at(call->args, i);
+        const bool negates = value.negative || operation == negate_exact;
+        if (negates && value.low >= ce_power_of_ten(NEGATED_DIGITS)) CE_TRY(ce_call_decline(call, i));
+    }
+    return exactly(call, operation);
+}
+
 static ce_status add(ce_call *call) { return operate(call, add_lane, add_exact); }
 static ce_status subtract(ce_call *call) { return operate(call, subtract_lane, subtract_exact); }
 static ce_status multiply(ce_call *call) { return operate(call, multiply_lane, multiply_exact); }
 static ce_status divide(ce_call *call) { return exactly(call, divide_exact); }
-static ce_status integral_divide(ce_call *call) { return exactly(call, integral_divide_exact); }
-static ce_status remainder_batch(ce_call *call) { return exactly(call, remainder_exact); }
-static ce_status pmod(ce_call *call) { return exactly(call, pmod_exact); }
-static ce_status negate(ce_call *call) { return exactly(call, negate_exact); }
-static ce_status abs_batch(ce_call *call) { return exactly(call, abs_exact); }
+static ce_status integral_divide(ce_call *call) { return divide_wholly(call, integral_divide_exact); }
+static ce_status remainder_batch(ce_call *call) { return divide_wholly(call, remainder_exact); }
+static ce_status pmod(ce_call *call) { return divide_wholly(call, pmod_exact); }
+static ce_status negate(ce_call *call) { return change_signs(call, negate_exact); }
+static ce_status abs_batch(ce_call *call) { return change_signs(call, abs_exact); }
 static ce_status make_decimal(ce_call *call) { return ce_decimal_rescale(call, call->result.type->scale); }
 
 static ce_status unscaled_value(ce_call *call) {

@@ -1,11 +1,13 @@
 /* format.c: casts to string. */
 #include "expr/digits.h"
 #include "functions/calendar.h"
+#include "functions/float_digits.h"
+#include "functions/numbers.h"
 #include "functions/scalars.h"
 
 enum { MAX_TEXT_BYTES = 48 };
 
-/* Returns the end of what it wrote. */
+/* Takes the value's bits. Returns the end of what it wrote, or NULL to leave the row to Spark. */
 typedef char *writer(const ce_call *call, ce_int128 value, char *at);
 
 static char *write_boolean(const ce_call *call, ce_int128 value, char *at) {
@@ -18,24 +20,20 @@ static char *write_integer(const ce_call *call, ce_int128 value, char *at) {
     return at + ce_write_integer(value, 1, at);
 }
 
-/* Puts a point before the last `fraction_digits` digits that end at `end`. */
-static char *insert_point(char *end, unsigned fraction_digits) {
-    if (fraction_digits == 0) return end;
-    char *point = end - fraction_digits;
-    memmove(point + 1, point, fraction_digits);
-    *point = '.';
-    return end + 1;
+static char *write_floating(const ce_call *call, ce_int128 bits, char *at) {
+    const bool single = call->args[0].type->kind == CE_FLOAT;
+    return ce_write_float(ce_floating_at(&bits, single, 0), single, at);
 }
 
 /* Without ANSI, Spark writes what is smaller than a millionth with an exponent, as Java's BigDecimal does. */
 static char *write_decimal(const ce_call *call, ce_int128 value, char *at) {
     const unsigned scale = call->args[0].type->scale;
     if (call->mode == CE_MODE_ANSI || scale <= 6 || ce_magnitude(value) >= ce_power_of_ten(scale - 6)) {
-        return insert_point(at + ce_write_integer(value, scale + 1, at), scale);
+        return ce_insert_point(at + ce_write_integer(value, scale + 1, at), scale);
     }
     const size_t size = ce_write_integer(value, 1, at);
     const unsigned fraction_digits = (unsigned)size - (value < 0) - 1;
-    at = stpcpy(insert_point(at + size, fraction_digits), "E-");
+    at = stpcpy(ce_insert_point(at + size, fraction_digits), "E-");
     return at + ce_write_integer(scale - fraction_digits, 1, at);
 }
 
@@ -55,21 +53,27 @@ static ce_status format(ce_call *call, writer *write) {
     char *at;
     CE_SCRATCH(at, call->frame->arena, call->rows * MAX_TEXT_BYTES, call->frame->err);
     for (size_t i = 0; i < call->rows; i++) {
-        const char *start = at;
-        at = write(call, ce_integer_at(values->values, values->width, i), at);
-        out[i] = ce_string_of((const uint8_t *)start, (uint32_t)(at - start));
+        char *end = write(call, ce_integer_at(values->values, values->width, i), at);
+        out[i] = ce_string_of((const uint8_t *)at, end ? (uint32_t)(end - at) : 0);
+        if (end) {
+            at = end;
+        } else {
+            CE_TRY(ce_call_decline(call, i));
+        }
     }
     return CE_OK;
 }
 
 static ce_status format_boolean(ce_call *call) { return format(call, write_boolean); }
 static ce_status format_integer(ce_call *call) { return format(call, write_integer); }
+static ce_status format_floating(ce_call *call) { return format(call, write_floating); }
 static ce_status format_decimal(ce_call *call) { return format(call, write_decimal); }
 static ce_status format_date(ce_call *call) { return format(call, write_date); }
 
 const ce_function ce_format_functions[] = {
     {"cast", {CE_KIND(CE_BOOLEAN)}, CE_KIND(CE_STRING), .run = format_boolean},
     {"cast", {CE_INTEGRALS}, CE_KIND(CE_STRING), .run = format_integer},
+    {"cast", {CE_FLOATS}, CE_KIND(CE_STRING), .run = format_floating},
     {"cast", {CE_KIND(CE_DECIMAL)}, CE_KIND(CE_STRING), .run = format_decimal},
     {"cast", {CE_KIND(CE_DATE)}, CE_KIND(CE_STRING), .run = format_date},
     {0},

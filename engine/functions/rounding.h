@@ -1,11 +1,9 @@
-/* rounding.h: between doubles and decimal digits, as Java's BigDecimal goes. */
+/* rounding.h: doubles rounded to decimal places, as Java's BigDecimal does it. */
 #pragma once
 #include "functions/wide.h"
 
-/* Which way a value goes that lies halfway. */
-typedef enum { CE_HALF_UP, CE_HALF_EVEN } ce_tie;
+typedef enum { CE_HALF_UP, CE_HALF_EVEN, CE_CEILING, CE_FLOOR } ce_rounding;
 
-/* The unscaled value of a finite double at a scale from 0 to CE_MAX_DIGITS. */
-ce_wide ce_double_to_decimal(double value, unsigned scale, ce_tie tie);
-/* The nearest double or, if `single`, a double that narrows to the nearest float. */
-double ce_decimal_to_double(ce_int128 unscaled, unsigned scale, bool single);
+/* The unscaled value of a finite double at a scale within CE_MAX_DIGITS of zero, rounded half up or half even.
+ * False if that turns on digits which ce_shortest_digits does not give. */
+bool ce_double_to_decimal(double value, int scale, ce_rounding rounding, ce_wide *out);

@@ -42,23 +42,22 @@ static void decimals_and_doubles_round_by_their_digits(void **state) {
         const int digits = SCALE - round / 2, scale = CE_MAX(digits, 0);
         const bool half_even = round % 2;
         const ce_vector exact = rounded(fixture, &columns[0], types[scale], digits, half_even);
-        const ce_vector floating = rounded(fixture, &columns[1], "double", scale, half_even);
+        const ce_vector floating = rounded(fixture, &columns[1], "double", digits, half_even);
         for (size_t i = 0; i < ROWS; i++) {
-            const int64_t expected = reference(unscaled[i], SCALE - digits, half_even);
-            assert_true(ce_integer_at(exact.values, exact.width, i) ==
-                        expected * (int64_t)ce_power_of_ten(scale - digits));
-            if (digits < 0) continue;
+            const int64_t expected =
+                reference(unscaled[i], SCALE - digits, half_even) * (int64_t)ce_power_of_ten(scale - digits);
+            assert_true(ce_integer_at(exact.values, exact.width, i) == expected);
             assert_true(((const double *)floating.values)[i] == (double)expected / (double)ce_power_of_ten(scale));
         }
     }
 }
 
-static void digits_that_could_overflow_are_refused(void **state) {
+static void digits_beyond_any_decimal_are_refused(void **state) {
     static const ce_type types[] = {{.kind = CE_DOUBLE}, {.kind = CE_DECIMAL, .precision = 38}};
     static const char *const refused[] = {
         CALL2("round", "double", COLUMN(0), LITERAL("null", "integer")),
-        CALL2("round", "double", COLUMN(0), LITERAL("21", "integer")),
-        CALL2("bround", "decimal(38,0)", COLUMN(1), LITERAL("-1", "integer")),
+        CALL2("round", "double", COLUMN(0), LITERAL("39", "integer")),
+        CALL2("bround", "decimal(38,0)", COLUMN(1), LITERAL("-39", "integer")),
     };
     expr_fixture *fixture = *state;
     for (size_t i = 0; i < CE_COUNT(refused); i++) {
@@ -71,7 +70,7 @@ static void digits_that_could_overflow_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         EXPR_TEST(decimals_and_doubles_round_by_their_digits),
-        EXPR_TEST(digits_that_could_overflow_are_refused),
+        EXPR_TEST(digits_beyond_any_decimal_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -33,7 +33,16 @@ SELECT a, b, s1 / s2, m1 DIV m2 FROM p;
 -- ansi-error: REMAINDER_BY_ZERO
 SELECT a, b, w1 % w2 FROM p;
 SELECT a, sum(s1), avg(s1), sum(m1), avg(m1), sum(s1 * m2) FROM p GROUP BY a;
--- bridged: abs(DECIMAL
-SELECT id, -w, abs(f) FROM d WHERE id <> 5;
+
+-- case: more digits than Java keeps
+SELECT id, -w, abs(w), -i, abs(i) FROM d WHERE id < 5;
+-- declines: Spark rounds to 34 digits
+SELECT id, -w, abs(w), -f, abs(f), -i, abs(i) FROM d WHERE id <> 5;
+-- error: NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION
+SELECT id, -i FROM d;
+SET spark.sql.ansi.enabled = true;
+SELECT a, b, w1 % f2, pmod(m1, f2), i1 DIV f2 FROM p WHERE a < 5 AND b IN (1, 4, 5, 6);
+-- declines: the quotient has 39 digits
+SELECT i1 % f2 FROM p WHERE a = 5 AND b = 1;
 -- bridged: remainder(DECIMAL
-SELECT id, i % f FROM d WHERE id = 1;
+SELECT id, try_mod(i, f) FROM d WHERE id = 1;

@@ -5,12 +5,15 @@ import scala.reflect.ClassTag
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero
 import org.apache.spark.sql.cerium.scalar.Call.{fallible, modeOf}
-import org.apache.spark.sql.types.IntegralType
+import org.apache.spark.sql.types.{Decimal, DecimalType, IntegralType}
 
 private object Arithmetic extends Family {
-  private val LongQuotients = "Bridged for decimals whose quotient could have more than 38 digits."
-  private val LongDecimals = "Bridged for decimals of more than 34 digits."
-  private val OddDigits = "Bridged for more than 20 digits of a float, and for negative digits unless of a decimal."
+  private val LongQuotients =
+    "Spark's code takes decimals whose quotient has over 38 digits. Without ANSI, types that allow one are bridged."
+  private val LongDecimals = "Spark's code takes decimals with over 34 digits, which it rounds."
+
+  /** Scala's BigDecimal rounds to this many digits as it negates. */
+  private val NegatedDigits = 34
 
   operator[Add]("add")
   operator[Subtract]("subtract")
@@ -20,16 +23,9 @@ private object Arithmetic extends Family {
   operator[Remainder]("remainder", LongQuotients)
   operator[Pmod]("pmod", LongQuotients)
   native[UnaryMinus](limits = LongDecimals) {
-    case e @ UnaryMinus(child, ansi) if Numbers.negatesExactly(child.dataType) =>
-      fallible("negate", e, modeOf(ansi), child.dataType.isInstanceOf[IntegralType])
+    case e if !holdsLongLiteral(e.child) => negation("negate", e, e.failOnError)
   }
-  native[Abs](limits = LongDecimals) {
-    case e @ Abs(child, ansi) if Numbers.negatesExactly(child.dataType) =>
-      fallible("abs", e, modeOf(ansi), child.dataType.isInstanceOf[IntegralType])
-  }
-  native[Round](limits = OddDigits) { case e if Numbers.roundsExactly(e) => rounding("round", e) }
-  native[BRound](limits = OddDigits) { case e if Numbers.roundsExactly(e) => rounding("bround", e) }
-  plain[Sqrt]("sqrt")
+  native[Abs](limits = LongDecimals) { case e if !holdsLongLiteral(e.child) => negation("abs", e, e.failOnError) }
   plain[NormalizeNaNAndZero]("normalize")
 
   plain[BitwiseNot]("bit_not")
@@ -47,11 +43,23 @@ private object Arithmetic extends Family {
   native[DecimalDivideWithOverflowCheck]() { case e => ofSum("divide", e, !e.nullOnOverflow) }
 
   private def operator[E <: BinaryArithmetic: ClassTag](name: String, limits: String = ""): Unit =
-    native[E](limits = limits) { case e if Numbers.isExact(e) => fallible(name, e, e.evalMode, Numbers.canFault(e)) }
+    native[E](limits = limits) {
+      case e if !Numbers.hasLongQuotients(e) => fallible(name, e, e.evalMode, Numbers.canFault(e))
+      // Java may refuse such a row in any mode, but only an ANSI call is kept from rows that Spark would not evaluate.
+      case e if e.evalMode == EvalMode.ANSI => Call.declining(name, e.children, raises = true)
+    }
 
-  /** An integer has no digits after the point. */
-  private def rounding(name: String, e: RoundBase): Call =
-    if (e.dataType.isInstanceOf[IntegralType]) Call("coalesce", Seq(e.left)) else Call(name, e.children)
+  /** Rounding a decimal can make it overflow, whatever the mode. */
+  private def negation(name: String, e: Expression, ansi: Boolean): Call = e.dataType match {
+    case decimal: DecimalType if decimal.precision > NegatedDigits => Call.declining(name, e.children, raises = true)
+    case other => fallible(name, e, modeOf(ansi), other.isInstanceOf[IntegralType])
+  }
+
+  /** A literal carries a precision of its own, which it would lose on its way through the engine. */
+  private def holdsLongLiteral(e: Expression): Boolean = e.dataType.isInstanceOf[DecimalType] && e.exists {
+    case Literal(decimal: Decimal, _) => decimal.toJavaBigDecimal.precision > NegatedDigits
+    case _ => false
+  }
 
   private def shift(name: String, e: BinaryExpression): Call = Call(name, Seq(e.left, Cast(e.right, e.left.dataType)))
 

@@ -8,13 +8,16 @@ object Functions {
   val all: Seq[NativeFunction] = (
     Arithmetic ::
       Arrays ::
+      Assertions ::
       Casts ::
       Dates ::
       Hashes ::
       Lambdas ::
       Logic ::
       Maps ::
+      Mathematics ::
       NestedCasts ::
+      Rounding ::
       Strings ::
       Structs ::
       TimeArithmetic ::

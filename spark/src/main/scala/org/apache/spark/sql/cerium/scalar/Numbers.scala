@@ -3,40 +3,17 @@ package org.apache.spark.sql.cerium.scalar
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.types._
 
-/** What the types alone tell of arithmetic and numeric casts: whether the engine matches Spark, and whether any value
- *  can fault, which is to overflow or to be a zero divisor.
+/** What the types alone tell of arithmetic and numeric casts, such as whether any value can fault, which is to overflow
+ *  or to be a zero divisor.
  */
 private object Numbers {
 
-  /** Java refuses a remainder whose quotient has more digits than Spark's context allows. */
-  def isExact(e: BinaryArithmetic): Boolean = (e, e.left.dataType, e.right.dataType) match {
+  /** The engine rounds every double below 2^53 to this many places or fewer. To more, it declines a few. */
+  val CertainPlaces = 14
+
+  def hasLongQuotients(e: BinaryArithmetic): Boolean = (e, e.left.dataType, e.right.dataType) match {
     case (_: Remainder | _: Pmod | _: IntegralDivide, left: DecimalType, right: DecimalType) =>
-      wholeDigits(left) + right.scale <= DecimalType.MAX_PRECISION
-    case _ => true
-  }
-
-  /** Scala's BigDecimal rounds to 34 digits as it negates, or does not, depending on where the value came from. */
-  def negatesExactly(dataType: DataType): Boolean = dataType match {
-    case decimal: DecimalType => decimal.precision <= 34
-    case _ => true
-  }
-
-  def castsExactly(cast: Cast): Boolean = (cast.child.dataType, cast.dataType) match {
-    // The result follows the digits of Double.toString. Beyond these bounds they differ between Java versions.
-    case (FloatType | DoubleType, to: DecimalType) => wholeDigits(to) <= 15 && to.scale <= 20
-    // Spark checks some of these by way of a double, which can round a long fraction up to the next integer.
-    case (from: DecimalType, ByteType | ShortType | IntegerType) if cast.ansiEnabled =>
-      from.precision <= 15 || from.scale <= 6
-    case (BooleanType | _: NumericType, BooleanType | _: NumericType) => true
-    case _ => false
-  }
-
-  /** Leaves out whatever could overflow, and the digits of a double that differ between Java versions. */
-  def roundsExactly(e: RoundBase): Boolean = (e.left.dataType, e.right) match {
-    case (FloatType | DoubleType, Literal(digits: Int, _)) => digits >= 0 && digits <= 20
-    case (from: DecimalType, Literal(digits: Int, _)) =>
-      digits >= 0 || (digits > -DecimalType.MAX_PRECISION && wholeDigits(from) < DecimalType.MAX_PRECISION)
-    case (_: IntegralType, Literal(digits: Int, _)) => digits >= 0
+      wholeDigits(left) + right.scale > DecimalType.MAX_PRECISION
     case _ => false
   }
 
