@@ -1,5 +1,5 @@
 -- case: every type
--- Random arrays over a few values of each type, both as functions make them and as a shuffle delivers them.
+-- Random arrays over a few values of each type, from a scan under a selection and from a shuffle.
 -- set: ints = array(0, 1, -1, 7, 2147483647, -2147483648, 256, 3)
 -- set: flags = array(true, false, true, false, true)
 -- set: doubles = array(0D, -0.0D, double('NaN'), 1.5D, double('Infinity'), -2D, double('-Infinity'), 1e-300D)
@@ -10,11 +10,11 @@
 -- set: structs = array((0D, 'a'), (-0.0D, 'a'), (NULL, 'a'), (1D, NULL), (NULL, NULL), (double('NaN'), 'a string that is not short'))
 -- set: lists = array(array(), array(array()), array(NULL), array(array(1Y, NULL), array(2Y)), array(array(1Y)), array(array(1Y), NULL))
 -- matrix: values = ${ints}, ${flags}, ${doubles}, ${floats}, ${decimals}, ${cents}, ${strings}, ${structs}, ${lists}
-CREATE TEMP VIEW made AS SELECT int(id) id, get(${values}, pmod(hash(id), 9)) x, pmod(hash(id, 0), 17) - 8 n,
+CREATE TABLE made USING parquet AS SELECT int(id) id, get(${values}, pmod(hash(id), 9)) x, pmod(hash(id, 0), 17) - 8 n,
   if(id % 13 = 0, NULL, transform(array_repeat(0, pmod(hash(id, 1), 7) + if(id % 50 = 7, 60, 0)), (e, i) -> get(${values}, pmod(hash(id, i), 9)))) a,
   if(id % 17 = 0, NULL, transform(array_repeat(0, pmod(hash(id, 2), 5)), (e, i) -> get(${values}, pmod(hash(i, id), 9)))) b
   FROM range(0, 300, 1, 1);
-CREATE TEMP VIEW t AS SELECT * FROM made UNION ALL SELECT /*+ REPARTITION(1) */ * FROM made;
+CREATE TEMP VIEW t AS SELECT * FROM made WHERE (id + 1) % 7 > 0 UNION ALL SELECT /*+ REPARTITION(1) */ * FROM made;
 SELECT id, size(a), get(a, n), try_element_at(a, nullif(n, 0)), try_element_at(b, -1), array_contains(a, x), array_position(a, x),
   array_remove(a, x), array_min(a), array_max(a), array_distinct(a), array_union(a, b), array_intersect(a, b), array_except(a, b),
   arrays_overlap(a, b), sort_array(a), sort_array(a, false), array_sort(a), array_contains(${values}, x), array_except(${values}, b) FROM t;

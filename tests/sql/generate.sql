@@ -1,10 +1,10 @@
-CREATE TEMP VIEW t AS SELECT /*+ REPARTITION(1) */ * FROM VALUES
+CREATE TABLE t USING parquet AS SELECT /*+ COALESCE(1) */ * FROM VALUES
   (1, array(named_struct('n', 2, 't', 'a string that is not short'), NULL, named_struct('n', NULL, 't', '')), map('u', NULL, 'w', array(3, NULL)), 9000),
   (2, array(), map(), 1), (3, NULL, NULL, NULL), (4, array(NULL), map('', array()), 4096) AS v(id, a, m, c);
 
 -- case: generators
 SELECT id, m, explode(a) FROM t;
-SELECT id, posexplode_outer(a) FROM t;
+SELECT id, posexplode_outer(a) FROM (SELECT /*+ REPARTITION(2) */ * FROM t);
 SELECT posexplode(m) FROM t WHERE id <> 2;
 SELECT a, inline(a) FROM t;
 SELECT inline_outer(transform(a, x -> struct(x, x.t, id))), struct(id, m) FROM t;

@@ -1,8 +1,8 @@
-CREATE TEMP VIEW made AS SELECT int(id) id, nullif(pmod(hash(id), 7), 6) n, concat('a string that is not short ', string(id % 5)) s,
+CREATE TABLE made USING parquet AS SELECT int(id) id, nullif(pmod(hash(id), 7), 6) n, concat('a string that is not short ', string(id % 5)) s,
   if(id % 13 = 0, NULL, transform(array_repeat(0, pmod(hash(id, 1), 7) + if(id = 77, 5000, 0)), (e, i) -> nullif(pmod(hash(id, i), 9), 8))) a,
   if(id % 17 = 0, NULL, transform(array_repeat(0, pmod(hash(id, 2), 5)), (e, i) -> nullif(pmod(hash(i, id), 9), 8))) b
   FROM range(0, 1500, 1, 1);
-CREATE TEMP VIEW t AS SELECT * FROM made UNION ALL SELECT /*+ REPARTITION(1) */ * FROM made;
+CREATE TEMP VIEW t AS SELECT * FROM made WHERE (id + 1) % 7 > 0 UNION ALL SELECT /*+ REPARTITION(1) */ * FROM made;
 
 -- case: values
 -- matrix: spark.sql.ansi.enabled = true, false
@@ -16,6 +16,14 @@ SELECT id, transform(b, x -> filter(a, y -> y < x + n)), transform(a, x -> size(
   filter(b, x -> array_contains(a, x)), transform(a, x -> transform(b, y -> (x, y, s))), hash(transform(b, x -> sequence(0, x))),
   aggregate(b, 0, (sum, x) -> sum + aggregate(b, x, (inner, y) -> inner + y * n)), transform(a, x -> get(a, x)),
   filter(sequence(1, 30), x -> x % 10 = n) FROM t WHERE exists(b, x -> x > 2) OR forall(a, x -> x > 0);
+
+-- case: dictionaries
+CREATE TABLE words USING parquet AS SELECT id, s, int(id % 3) * 1000000 c, array(s, 'fig', s) a, map(s, s, 'fig', 'pear') m FROM made;
+SELECT id, transform(a, x -> length(x)), transform(a, x -> concat(x, '!')), exists(array('0', '3'), x -> endswith(s, x)), m[s], m['fig'],
+  size(filter(array(1, 2), x -> x * c > 1000000)), if(c = 0, size(sequence(0, c)), -1), size(array_repeat(nullif(s, 'a string that is not short 1'), 2)),
+  aggregate(a, s, (most, x) -> greatest(most, substring(x, 3))), aggregate(array(1, 2), 0, (sum, x) -> sum + x * length(s)) FROM words;
+SELECT id FROM words WHERE exists(a, x -> x LIKE '%4') AND array_contains(map_keys(m), s) AND size(a) > 1;
+SELECT id, k, e FROM words LATERAL VIEW explode(m) AS k, v LATERAL VIEW explode(a) AS e WHERE e > v AND (id + 1) % 7 > 0;
 
 -- case: two-valued exists
 -- set: spark.sql.legacy.followThreeValuedLogicInArrayExists = false

@@ -6,7 +6,7 @@
 -- set: strings = array('', 'a', 'a string that is not short', 'a string that is not shore', 'é')
 -- set: structs = array((0D, array('a')), (-0.0D, array('a')), (NULL, array()), (1D, NULL), (double('NaN'), array(NULL)))
 -- matrix: keys = ${longs}, ${decimals}, ${strings}, ${structs}
-CREATE TEMP VIEW parts AS SELECT int(id) id, get(${keys}, pmod(hash(id), 6)) k,
+CREATE TABLE parts USING parquet AS SELECT int(id) id, get(${keys}, pmod(hash(id), 6)) k,
   if(id % 13 = 0, NULL, transform(array_repeat(0, pmod(hash(id, 1), 7)), (e, i) -> get(${keys}, pmod(hash(id, i), 5)))) a,
   if(id % 17 = 0, NULL, transform(array_repeat(0, pmod(hash(id, 2), 4)), (e, i) -> get(${keys}, pmod(hash(i, id), 5)))) b
   FROM range(0, 200, 1, 1);
