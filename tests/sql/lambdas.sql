@@ -59,3 +59,16 @@ SELECT id, transform(b, x -> sort_array(array(0D, if(x = 1, -0.0D, 1D)))) FROM t
 CREATE TEMP VIEW u AS SELECT id, array(array(get(array(0D, -0.0D, double('NaN'), 1D), int(id % 5)))) k FROM range(10);
 SELECT min(id), count(*) FROM u GROUP BY k, array(struct(k));
 SELECT x.id, y.id, count(*) OVER (PARTITION BY x.k) FROM u x JOIN u y ON x.k = y.k;
+
+-- case: constants
+-- set: spark.sql.optimizer.excludedRules = org.apache.spark.sql.catalyst.optimizer.ConstantFolding
+-- set: spark.sql.ansi.enabled = true
+SELECT array(), map(), array(NULL, NULL), array_repeat(NULL, 2), array_repeat(array(1), 0), sequence(5, 1), array_append(array(1), NULL),
+  array_distinct(array(NULL, NULL)), sort_array(array(NULL, NULL)), array_max(array(NULL)), flatten(array(array(), array())), map(1, 'a')[1],
+  transform(array(1, 2), x -> x + 1), filter(array(), x -> true), exists(array(1, 0), x -> 1 DIV x = 1), forall(array(1, NULL), x -> x > 0),
+  aggregate(array(1, 2), 0, (sum, x) -> sum + x, sum -> array(sum)), zip_with(array(1), array(), (x, y) -> x), str_to_map('a:1'),
+  map_zip_with(map(1, 2), map(2, 3), (k, v, w) -> v), array_join(array('a', NULL), ',', '?'), element_at(array(array(1)), 1),
+  if(id < 0, transform(array(0), x -> 1 DIV x), NULL), if(id < 0, sequence(1, 2, -1), NULL), if(id < 0, array(1)[5], 0) FROM range(0, 3, 1, 1);
+SELECT if(id = 2, transform(array(0), x -> 1 DIV x), NULL) FROM range(0, 3, 1, 1) LIMIT 2;
+-- error: DIVIDE_BY_ZERO
+SELECT if(id = 2, aggregate(array(0), 1L, (total, x) -> total DIV x), NULL) FROM range(0, 3, 1, 1);
