@@ -1,10 +1,10 @@
 /* hashing.c: Spark's hash and xxhash64, and the runtime bloom filters that are probed with the latter. */
 #include <math.h>
 
+#include "functions/bloom_filter.h"
 #include "functions/scalars.h"
 #include "functions/text.h"
 #include "vector/key_hash.h"
-#include "vector/murmur3.h"
 #include "vector/packed.h"
 
 #define PRIME1 UINT64_C(0x9E3779B185EBCA87)
@@ -95,50 +95,33 @@ static ce_status murmur3(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_
     return CE_OK;
 }
 
-/* Version 2 of Spark's format: four big-endian ints (version, probes, seed, words), then the words, big-endian too. */
-enum { BLOOM_VERSION = 2, BLOOM_HEADER_BYTES = 16 };
 typedef struct {
-    uint32_t probes, seed;
-    uint64_t bit_count;
+    ce_bloom_shape shape;
     const uint8_t *words;
 } bloom_filter;
-
-static uint32_t header_field(ce_text bytes, size_t i) { return __builtin_bswap32(ce_load32(bytes.at + 4 * i)); }
 
 /* A null filter leaves *bound NULL. */
 static ce_status bind_might_contain(const ce_expr *expr, ce_pool *pool, const void **bound, ce_error *err) {
     if (!ce_vector_valid(&expr->args[1]->literal, 0)) return CE_OK;
     const ce_text bytes = ce_text_at(&expr->args[1]->literal, 0);
-    if (ce_text_size(bytes) <= BLOOM_HEADER_BYTES || header_field(bytes, 0) != BLOOM_VERSION ||
-        ce_text_size(bytes) != BLOOM_HEADER_BYTES + 8 * (size_t)header_field(bytes, 3)) {
-        return ce_bad_plan(err, "\"might_contain\" needs a whole bloom filter of version %d", BLOOM_VERSION);
-    }
     bloom_filter *filter;
     CE_ALLOC(filter, pool, 1, err);
-    *filter = (bloom_filter){header_field(bytes, 1), header_field(bytes, 2), 64 * (uint64_t)header_field(bytes, 3),
-                             bytes.at + BLOOM_HEADER_BYTES};
+    if (!ce_bloom_read_header(bytes.at, ce_text_size(bytes), &filter->shape)) {
+        return ce_bad_plan(err, "\"might_contain\" needs a whole bloom filter of version %d", CE_BLOOM_VERSION);
+    }
+    filter->words = bytes.at + CE_BLOOM_HEADER_BYTES;
     *bound = filter;
     return CE_OK;
 }
 
-CE_SCALAR bool might_contain(const bloom_filter *filter, uint64_t item) {
-    const uint32_t first = ce_murmur3_long(item, filter->seed), step = ce_murmur3_long(item, first);
-    int64_t combined = (int64_t)(int32_t)first * INT32_MAX;
-    for (uint32_t i = 0; i < filter->probes; i++) {
-        combined = (int64_t)((uint64_t)combined + (uint64_t)(int32_t)step);
-        const uint64_t bit = (uint64_t)(combined < 0 ? ~combined : combined) % filter->bit_count;
-        if (!(filter->words[bit / 8 ^ 7] >> bit % 8 & 1)) return false;
-    }
-    return true;
-}
-
 static ce_status might_contain_batch(ce_call *call) {
+    const bloom_filter *filter = call->bound;
     const uint64_t *items = call->args[0].values;
     uint8_t *out = ce_call_output(call, 1);
     if (!out) return CE_FAILED;
     for (size_t i = 0; i < call->rows; i++) {
-        out[i] = call->bound && might_contain(call->bound, items[i]);
-        if (!call->bound) CE_TRY(ce_call_set_null(call, i));
+        out[i] = filter && ce_bloom_might_contain(filter->shape, filter->words, items[i]);
+        if (!filter) CE_TRY(ce_call_set_null(call, i));
     }
     return CE_OK;
 }

@@ -1,7 +1,7 @@
 /* aggregate.c: fills a group table from a source, then emits it.
  *
  * The first source is the input. If memory runs out, the table's states are split by hash into a store, and each
- * partition later becomes a source of its own, which may be split again. States that need no more merging, because they
+ * partition later becomes a source of its own, which may be split again. Groups that need no more merging, because they
  * are being emitted or may be flushed, are parked in a store instead, and returned from there. */
 #include "ops/aggregate.h"
 
@@ -39,20 +39,21 @@ typedef struct {
     ce_batch batch;
 } aggregate_op;
 
-static ce_status open_store(aggregate_op *self, ce_store **out, ce_error *err) {
+static ce_status open_store(aggregate_op *self, ce_schema schema, ce_store **out, ce_error *err) {
     ce_op *op = &self->op;
-    CE_TRY(ce_store_open(op->pool, op->pipeline->host, op->schema, &op->metrics.spilled_bytes, out, err));
+    CE_TRY(ce_store_open(op->pool, op->pipeline->host, schema, &op->metrics.spilled_bytes, out, err));
     return ce_store_spill(*out, err);
 }
 
 /* Empties the table into the splitter, or without one into the parked store. */
 static ce_status write_groups(aggregate_op *self, ce_splitter *splitter, ce_error *err) {
     ce_arena arena = {.pool = self->op.pool}; /* The last batch returned lies in the operator's own. */
+    const ce_group_form form = splitter ? CE_GROUP_STATES : CE_GROUP_OUTPUT;
     for (size_t group = self->emitted_groups; group < ce_group_table_groups(self->table);) {
         ce_batch states;
         ce_arena_reset(&arena);
         CE_TRY(ce_op_poll(&self->op, err));
-        CE_TRY(ce_group_table_emit(self->table, group, &arena, &states, err));
+        CE_TRY(ce_group_table_emit(self->table, form, group, &arena, &states, err));
         const ce_batch keys = {states.rows, NULL, self->aggregation.key_count, states.columns};
         CE_TRY(splitter ? ce_splitter_add_hashed(splitter, &states, &keys, self->spilled->depth, err)
                         : ce_store_append(self->parked, 0, &states, err));
@@ -64,13 +65,14 @@ static ce_status write_groups(aggregate_op *self, ce_splitter *splitter, ce_erro
 }
 
 static ce_status split_groups(aggregate_op *self, ce_error *err) {
+    const ce_schema schema = ce_group_table_schema(self->table, CE_GROUP_STATES);
     if (!self->spilled) {
         CE_ALLOC(self->spilled, self->op.pool, 1, err);
         *self->spilled = (spill_level){.depth = self->level ? self->level->depth + 1 : 0, .parent = self->level};
-        CE_TRY(open_store(self, &self->spilled->store, err));
+        CE_TRY(open_store(self, schema, &self->spilled->store, err));
     }
     ce_splitter *splitter;
-    CE_TRY(ce_splitter_open(self->op.pool, self->spilled->store, self->op.schema, SPILL_PARTITIONS, &splitter, err));
+    CE_TRY(ce_splitter_open(self->op.pool, self->spilled->store, schema, SPILL_PARTITIONS, &splitter, err));
     CE_TRY(write_groups(self, splitter, err));
     return ce_splitter_finish(splitter, err);
 }
@@ -80,7 +82,7 @@ static ce_status aggregate_spill(ce_op *op, ce_error *err) {
     /* No split makes one group smaller. While states are parked, the table holds a batch at most. */
     if (ce_group_table_groups(self->table) <= 1 || self->parked) return CE_OK;
     if (self->phase == FILLING && !self->may_flush) return split_groups(self, err);
-    CE_TRY(open_store(self, &self->parked, err));
+    CE_TRY(open_store(self, op->schema, &self->parked, err));
     return write_groups(self, NULL, err);
 }
 
@@ -145,7 +147,8 @@ static ce_status fill_or_pass(aggregate_op *self, const ce_batch **out, ce_error
 
 static ce_status emit_groups(aggregate_op *self, const ce_batch **out, ce_error *err) {
     if (self->emitted_groups < ce_group_table_groups(self->table)) {
-        CE_TRY(ce_group_table_emit(self->table, self->emitted_groups, &self->op.scratch, &self->batch, err));
+        CE_TRY(ce_group_table_emit(self->table, CE_GROUP_OUTPUT, self->emitted_groups, &self->op.scratch, &self->batch,
+                                   err));
         self->emitted_groups += self->batch.rows;
         *out = &self->batch;
     }
@@ -224,7 +227,7 @@ ce_status ce_aggregate_new(ce_op *input, ce_aggregation aggregation, bool may_fl
     self->aggregation = aggregation;
     self->may_flush = may_flush && aggregation.key_count > 0;
     CE_TRY(ce_group_table_open(self->op.pool, aggregation, &self->table, err));
-    self->op.schema = ce_group_table_schema(self->table);
+    self->op.schema = ce_group_table_schema(self->table, CE_GROUP_OUTPUT);
     *out = &self->op;
     return prune_input(self, err);
 }

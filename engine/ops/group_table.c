@@ -4,7 +4,7 @@
 
 struct ce_group_table {
     ce_aggregation aggregation;
-    ce_schema schema;
+    ce_schema schemas[CE_GROUP_OUTPUT + 1];
     /* What is evaluated for every row: the keys, then each call's filter, or its arguments if it has none. */
     ce_expr **exprs;
     size_t expr_count;
@@ -13,22 +13,35 @@ struct ce_group_table {
     size_t group_count;
 };
 
-static ce_status describe_columns(ce_group_table *table, ce_error *err) {
+static ce_schema columns_of(const ce_accumulator *accumulator, ce_group_form form) {
+    return form == CE_GROUP_STATES ? ce_accumulator_state_schema(accumulator)
+                                   : ce_accumulator_output_schema(accumulator);
+}
+
+static size_t most_columns(const ce_aggregation *aggregation) {
+    return aggregation->key_count + aggregation->call_count * CE_MAX_STATE_COLUMNS;
+}
+
+static ce_status describe_columns(ce_group_table *table, ce_group_form form, ce_error *err) {
     const ce_aggregation *aggregation = &table->aggregation;
-    const size_t most_columns = aggregation->key_count + aggregation->call_count * CE_MAX_STATE_COLUMNS;
+    ce_schema *schema = &table->schemas[form];
     ce_type *types;
-    CE_ALLOC(types, table->pool, most_columns, err);
-    CE_ALLOC(table->exprs, table->pool, most_columns, err);
-    table->schema.types = types;
-    for (size_t k = 0; k < aggregation->key_count; k++) {
-        types[table->schema.count++] = *aggregation->keys[k]->type;
-        table->exprs[table->expr_count++] = aggregation->keys[k];
+    CE_ALLOC(types, table->pool, most_columns(aggregation), err);
+    schema->types = types;
+    for (size_t k = 0; k < aggregation->key_count; k++) types[schema->count++] = *aggregation->keys[k]->type;
+    for (size_t c = 0; c < aggregation->call_count; c++) {
+        const ce_schema columns = columns_of(aggregation->calls[c].accumulator, form);
+        for (size_t i = 0; i < columns.count; i++) types[schema->count++] = columns.types[i];
     }
+    return CE_OK;
+}
+
+static ce_status list_exprs(ce_group_table *table, ce_error *err) {
+    const ce_aggregation *aggregation = &table->aggregation;
+    CE_ALLOC(table->exprs, table->pool, most_columns(aggregation), err);
+    for (size_t k = 0; k < aggregation->key_count; k++) table->exprs[table->expr_count++] = aggregation->keys[k];
     for (size_t c = 0; c < aggregation->call_count; c++) {
         const ce_aggregate_call *call = &aggregation->calls[c];
-        for (size_t i = 0; i < call->accumulator->column_count; i++) {
-            types[table->schema.count++] = call->accumulator->column_types[i];
-        }
         if (call->filter) table->exprs[table->expr_count++] = call->filter;
         for (size_t i = 0; !call->filter && i < call->arg_count; i++) table->exprs[table->expr_count++] = call->args[i];
     }
@@ -38,11 +51,13 @@ static ce_status describe_columns(ce_group_table *table, ce_error *err) {
 ce_status ce_group_table_open(ce_pool *pool, ce_aggregation aggregation, ce_group_table **out, ce_error *err) {
     CE_ALLOC(*out, pool, 1, err);
     **out = (ce_group_table){.aggregation = aggregation, .pool = pool};
-    CE_TRY(describe_columns(*out, err));
+    CE_TRY(describe_columns(*out, CE_GROUP_STATES, err));
+    CE_TRY(describe_columns(*out, CE_GROUP_OUTPUT, err));
+    CE_TRY(list_exprs(*out, err));
     return ce_group_table_clear(*out, err);
 }
 
-ce_schema ce_group_table_schema(const ce_group_table *table) { return table->schema; }
+ce_schema ce_group_table_schema(const ce_group_table *table, ce_group_form form) { return table->schemas[form]; }
 
 size_t ce_group_table_groups(const ce_group_table *table) { return table->group_count; }
 
@@ -82,7 +97,7 @@ static ce_status find_groups(ce_group_table *table, const ce_batch *batch, ce_ar
                              ce_error *err) {
     static const uint32_t only_group[CE_BATCH_ROWS];
     *out = (ce_grouping){.rows = batch->rows, .groups = only_group, .group_count = 1};
-    const ce_schema key_schema = {table->aggregation.key_count, table->schema.types};
+    const ce_schema key_schema = {table->aggregation.key_count, table->schemas[CE_GROUP_STATES].types};
     if (key_schema.count) {
         const ce_batch keys = {.rows = batch->rows, .column_count = key_schema.count, .columns = batch->columns};
         uint32_t *groups;
@@ -97,9 +112,9 @@ static ce_status find_groups(ce_group_table *table, const ce_batch *batch, ce_ar
 }
 
 static ce_status accumulate(ce_accumulator *accumulator, bool merges, ce_grouping *grouping, const ce_vector *columns,
-                            ce_arena *arena, ce_error *err) {
+                            size_t count, ce_arena *arena, ce_error *err) {
     ce_vector args[CE_MAX_STATE_COLUMNS];
-    memcpy(args, columns, (merges ? accumulator->column_count : 1) * sizeof *args);
+    memcpy(args, columns, count * sizeof *args);
     return (merges ? accumulator->kind->merge : accumulator->kind->update)(accumulator, grouping, args, arena, err);
 }
 
@@ -118,7 +133,7 @@ static ce_status accumulate_filtered(const ce_aggregate_call *call, ce_batch bat
     }
     ce_batch args;
     CE_TRY(ce_exprs_eval(call->args, call->arg_count, &batch, arena, &args, err));
-    return accumulate(call->accumulator, call->merges, grouping, args.columns, arena, err);
+    return accumulate(call->accumulator, call->merges, grouping, args.columns, call->arg_count, arena, err);
 }
 
 static ce_status accumulate_input(ce_group_table *table, const ce_batch *input, const ce_batch *evaluated,
@@ -126,8 +141,9 @@ static ce_status accumulate_input(ce_group_table *table, const ce_batch *input, 
     const ce_vector *column = evaluated->columns + table->aggregation.key_count;
     for (size_t c = 0; c < table->aggregation.call_count; c++) {
         const ce_aggregate_call *call = &table->aggregation.calls[c];
-        CE_TRY(call->filter ? accumulate_filtered(call, *input, column, grouping, arena, err)
-                            : accumulate(call->accumulator, call->merges, grouping, column, arena, err));
+        CE_TRY(call->filter
+                   ? accumulate_filtered(call, *input, column, grouping, arena, err)
+                   : accumulate(call->accumulator, call->merges, grouping, column, call->arg_count, arena, err));
         column += call->filter ? 1 : call->arg_count;
     }
     return CE_OK;
@@ -155,7 +171,7 @@ ce_status ce_group_table_merge(ce_group_table *table, const ce_batch *states, ce
     const ce_vector *column = states->columns + table->aggregation.key_count;
     for (size_t c = 0; c < table->aggregation.call_count; c++) {
         ce_accumulator *accumulator = table->aggregation.calls[c].accumulator;
-        CE_TRY(accumulate(accumulator, true, &grouping, column, arena, err));
+        CE_TRY(accumulate(accumulator, true, &grouping, column, accumulator->column_count, arena, err));
         column += accumulator->column_count;
     }
     return CE_OK;
@@ -169,16 +185,17 @@ static ce_status count_from(size_t first, size_t count, ce_arena *arena, uint32_
     return CE_OK;
 }
 
-static ce_status emit_beside_keys(const ce_group_table *table, const ce_batch *keys, size_t first_group,
+static ce_status emit_beside_keys(ce_group_table *table, ce_group_form form, const ce_batch *keys, size_t first_group,
                                   ce_arena *arena, ce_batch *out, ce_error *err) {
     ce_vector *column;
-    CE_SCRATCH(column, arena, table->schema.count, err);
-    *out = (ce_batch){.rows = keys->rows, .column_count = table->schema.count, .columns = column};
+    CE_SCRATCH(column, arena, table->schemas[form].count, err);
+    *out = (ce_batch){.rows = keys->rows, .column_count = table->schemas[form].count, .columns = column};
     for (size_t k = 0; k < keys->column_count; k++) *column++ = keys->columns[k];
     for (size_t c = 0; c < table->aggregation.call_count; c++) {
-        const ce_accumulator *accumulator = table->aggregation.calls[c].accumulator;
-        CE_TRY(accumulator->kind->emit(accumulator, first_group, keys->rows, arena, column, err));
-        column += accumulator->column_count;
+        ce_accumulator *accumulator = table->aggregation.calls[c].accumulator;
+        ce_emit *emit = form == CE_GROUP_STATES ? accumulator->kind->emit : ce_accumulator_output;
+        CE_TRY(emit(accumulator, first_group, keys->rows, arena, column, err));
+        column += columns_of(accumulator, form).count;
     }
     return CE_OK;
 }
@@ -194,12 +211,12 @@ ce_status ce_group_table_pass(ce_group_table *table, const ce_batch *batch, ce_a
     CE_TRY(grow(table, rows, err));
     CE_TRY(accumulate_input(table, batch, &evaluated, &grouping, arena, err));
     const ce_batch keys = {rows, NULL, table->aggregation.key_count, evaluated.columns};
-    CE_TRY(emit_beside_keys(table, &keys, 0, arena, out, err));
+    CE_TRY(emit_beside_keys(table, CE_GROUP_OUTPUT, &keys, 0, arena, out, err));
     return ce_group_table_clear(table, err);
 }
 
-ce_status ce_group_table_emit(const ce_group_table *table, size_t first_group, ce_arena *arena, ce_batch *out,
-                              ce_error *err) {
+ce_status ce_group_table_emit(ce_group_table *table, ce_group_form form, size_t first_group, ce_arena *arena,
+                              ce_batch *out, ce_error *err) {
     const size_t group_bytes = ce_pool_bytes(table->contents) / table->group_count + 1;
     const size_t batch_rows = CE_MIN(CE_BATCH_BYTES / group_bytes + 1, (size_t)CE_BATCH_ROWS);
     ce_batch keys = {.rows = CE_MIN(table->group_count - first_group, batch_rows)};
@@ -209,5 +226,5 @@ ce_status ce_group_table_emit(const ce_group_table *table, size_t first_group, c
         CE_TRY(
             ce_batch_copy_rows(ce_table_view(ce_key_index_keys(table->index)), groups, keys.rows, arena, &keys, err));
     }
-    return emit_beside_keys(table, &keys, first_group, arena, out, err);
+    return emit_beside_keys(table, form, &keys, first_group, arena, out, err);
 }

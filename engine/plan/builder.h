@@ -64,7 +64,10 @@ CE_CHECKED ce_status ce_build_constant(ce_builder *builder, const ce_json *value
 /* sort_plan.c: an object's "keys". */
 CE_CHECKED ce_status ce_build_ordering(ce_builder *builder, const ce_json *object, ce_schema input, ce_ordering *out,
                                        ce_error *err);
-/* aggregate_plan.c: the fields of a sum whose argument has the type `value`. */
+/* accumulator_plan.c: one that takes in `args`. */
+CE_CHECKED ce_status ce_build_accumulator(ce_builder *builder, const ce_json *json, ce_expr *const *args,
+                                          size_t arg_count, ce_accumulator **out, ce_error *err);
+/* The fields of a sum whose argument has the type `value`. */
 CE_CHECKED ce_status ce_build_sum_options(ce_builder *builder, const ce_json *json, const ce_type *value,
                                           ce_sum_options *out, ce_error *err);
 

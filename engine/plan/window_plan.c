@@ -41,22 +41,26 @@ static ce_status build_edge(ce_builder *builder, const ce_json *json, ce_schema 
     return fits ? CE_OK : ce_bad_plan(err, "an edge by value needs exactly one order key, of the value's type");
 }
 
+static ce_window_call_kind call_kind(const char *name) {
+    ce_window_call_kind kind = 0;
+    while (kind < CE_WINDOW_OTHER && strcmp(name, call_names[kind]) != 0) kind++;
+    return kind;
+}
+
 static ce_status build_call(ce_builder *builder, const ce_json *json, ce_schema input, ce_window_call *out,
                             ce_error *err) {
-    size_t kind, arg_count;
-    ce_expr **args;
+    const char *name;
     int64_t nth = 1;
-    CE_TRY(ce_json_choice(json, "function", call_names, CE_COUNT(call_names), &kind, err));
-    CE_TRY(ce_build_exprs(builder, json, "args", input, &args, &arg_count, err));
-    if (arg_count != 1 || ce_json_flag(json, "merge") || ce_json_field(json, "filter")) {
-        return ce_bad_plan(err, "in a window, %s takes one plain argument and no filter", call_names[kind]);
+    CE_TRY(ce_json_string(json, "function", &name, err));
+    if (ce_json_flag(json, "merge") || ce_json_field(json, "filter")) {
+        return ce_bad_plan(err, "in a window, %s neither merges nor has a filter", name);
     }
     if (ce_json_field(json, "nth")) CE_TRY(ce_json_int(json, "nth", 1, INT32_MAX, &nth, err));
-    *out = (ce_window_call){.kind = (ce_window_call_kind)kind,
-                            .arg = args[0],
-                            .ignore_nulls = ce_json_flag(json, "ignore_nulls"),
-                            .nth = (uint64_t)nth};
-    return kind == CE_WINDOW_SUM ? ce_build_sum_options(builder, json, args[0]->type, &out->sum, err) : CE_OK;
+    *out = (ce_window_call){
+        .kind = call_kind(name), .ignore_nulls = ce_json_flag(json, "ignore_nulls"), .nth = (uint64_t)nth};
+    CE_TRY(ce_build_exprs(builder, json, "args", input, &out->args, &out->arg_count, err));
+    CE_TRY(ce_build_accumulator(builder, json, out->args, out->arg_count, &out->accumulator, err));
+    return out->kind == CE_WINDOW_SUM ? ce_build_sum_options(builder, json, out->args[0]->type, &out->sum, err) : CE_OK;
 }
 
 static ce_status build_frame(ce_builder *builder, const ce_json *json, ce_schema input, ce_window_keys keys,

@@ -134,7 +134,7 @@ static ce_int128 down_then_up(size_t row) { return (row < 10 ? -9 : 9) * (ce_int
 static void a_long_sum_fails_even_if_it_would_recover(void **state) {
     (void)state;
     trial t;
-    assert_null(sum(&t, (ce_sum_options){{.kind = CE_LONG}, CE_OVERFLOW_FAIL, false, 7}, just_too_high, 20000));
+    assert_null(sum(&t, (ce_sum_options){{.kind = CE_LONG}, CE_OVERFLOW_FAIL, .expr_id = 7}, just_too_high, 20000));
     assert_string_equal(t.task.err.condition, "ARITHMETIC_OVERFLOW");
     assert_int_equal(t.task.err.expr_id, 7);
     test_task_close(&t.task);
@@ -142,7 +142,7 @@ static void a_long_sum_fails_even_if_it_would_recover(void **state) {
 
 static void an_unbounded_sum_is_checked_at_the_end(void **state) {
     (void)state;
-    const ce_sum_options options = {{.kind = CE_DECIMAL, .precision = 38, .scale = 2}, CE_OVERFLOW_FAIL, true, 0};
+    const ce_sum_options options = {{.kind = CE_DECIMAL, .precision = 38, .scale = 2}, CE_OVERFLOW_FAIL, .unbounded = true};
     trial t;
     const ce_batch *result = sum(&t, options, down_then_up, 21);
     assert_true(result && ce_vector_valid(result->columns, 0));

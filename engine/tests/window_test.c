@@ -10,7 +10,7 @@
 #include "tests/support/order.h"
 
 enum { PARTITION, ORDER, ANY, LONGS, DOUBLES, DECIMALS, PAYLOAD, COLUMNS };
-enum { RANKS = CE_NTILE + 1, FRAMES = 2, CALLS = CE_WINDOW_SUM + 3 };
+enum { RANKS = CE_NTILE + 1, FRAMES = 2, OTHER_CALL = CE_WINDOW_SUM + 3, CALLS };
 #define PLENTY (1024 * CE_MIB)
 
 typedef struct {
@@ -89,18 +89,31 @@ static ce_window_edge random_edge(trial *t, bool by_rows) {
     return (ce_window_edge){CE_EDGE_VALUE, offset, parse(t, text)};
 }
 
+static ce_window_call call_of(trial *t, ce_window_call_kind kind, ce_expr *arg) {
+    ce_expr **args = ce_pool_alloc(t->task.data, sizeof *args, &t->task.err);
+    assert_non_null(args);
+    *args = arg;
+    return (ce_window_call){.kind = kind, .arg_count = 1, .args = args};
+}
+
+/* The last one is a maximum that runs as any accumulator would. */
 static void random_calls(trial *t, ce_window_call *calls) {
     for (ce_window_call_kind kind = 0; kind < CE_WINDOW_SUM; kind++) {
-        calls[kind] = (ce_window_call){
-            .kind = kind, .arg = column(t, ANY), .ignore_nulls = ONE_OF(t, 0, 1), .nth = ONE_OF(t, 1, 1, 2, 50)};
+        calls[kind] = call_of(t, kind, column(t, ANY));
+        calls[kind].ignore_nulls = ONE_OF(t, 0, 1);
+        calls[kind].nth = ONE_OF(t, 1, 1, 2, 50);
     }
     ce_expr *whole = parse(t, "{\"call\": \"cast\", \"type\": \"double\", \"args\": [{\"column\": 3}]}");
     ce_expr *args[] = {column(t, LONGS), test_below(&t->seed, 3) ? whole : column(t, DOUBLES), column(t, DECIMALS)};
     for (size_t i = 0; i < CE_COUNT(args); i++) {
         const ce_overflow overflow = i == 2 ? CE_OVERFLOW_NULL : ONE_OF(t, CE_OVERFLOW_WRAP, CE_OVERFLOW_NULL);
-        calls[CE_WINDOW_SUM + i] =
-            (ce_window_call){.kind = CE_WINDOW_SUM, .arg = args[i], .sum = {*args[i]->type, overflow, i == 2, 0}};
+        calls[CE_WINDOW_SUM + i] = call_of(t, CE_WINDOW_SUM, args[i]);
+        calls[CE_WINDOW_SUM + i].sum = (ce_sum_options){*args[i]->type, overflow, .unbounded = i == 2};
     }
+    calls[OTHER_CALL] = call_of(t, CE_WINDOW_OTHER, column(t, PAYLOAD));
+    CHECK_OK(
+        ce_pick_new(t->task.data, CE_PICK_MAX, &t->types[PAYLOAD], true, &calls[OTHER_CALL].accumulator, &t->task.err),
+        &t->task.err);
 }
 
 /* Some have few functions, so that none hides another's need to look ahead or back. */
@@ -170,7 +183,7 @@ static ce_int128 number_at(const ce_vector *vector, size_t row) {
 }
 
 static void check_pick(const ce_window_call *call, const ce_vector *arg, span frame, const ce_vector *out, size_t row) {
-    const bool by_value = call->kind <= CE_WINDOW_MAX;
+    const bool by_value = call->kind <= CE_WINDOW_MAX || call->kind == CE_WINDOW_OTHER;
     size_t picked = SIZE_MAX, seen = 0;
     for (size_t i = frame.start; i < frame.end; i++) {
         const size_t at = call->kind == CE_WINDOW_LAST ? frame.end - 1 - (i - frame.start) : i;
@@ -224,9 +237,11 @@ static void check_row(const trial *t, const ce_vector *out, size_t row) {
     for (const ce_window_frame *frame = t->frames; frame < t->frames + t->window.frame_count; frame++) {
         const span rows = expected_frame(t, frame, row, partition);
         for (const ce_window_call *call = frame->calls; call < frame->calls + frame->call_count; call++) {
-            const ce_vector *arg = &t->rows->columns[call->arg->form == CE_EXPR_COLUMN ? call->arg->column : LONGS];
-            (call->kind >= CE_WINDOW_COUNT ? check_sum : check_pick)(call, arg, rows, out, row);
-            out += call->kind <= CE_WINDOW_MAX || call->kind == CE_WINDOW_COUNT ? 1 : 2;
+            const ce_expr *value = call->args[0];
+            const ce_vector *arg = &t->rows->columns[value->form == CE_EXPR_COLUMN ? value->column : LONGS];
+            const bool adds = call->kind == CE_WINDOW_COUNT || call->kind == CE_WINDOW_SUM;
+            (adds ? check_sum : check_pick)(call, arg, rows, out, row);
+            out += call->kind == CE_WINDOW_FIRST || call->kind == CE_WINDOW_LAST || call->kind == CE_WINDOW_SUM ? 2 : 1;
         }
     }
 }
@@ -249,14 +264,14 @@ static ce_metrics check_window(trial *t, size_t sample, bool squeezed) {
     return metrics;
 }
 
-/* Adding up doubles, or longs that may overflow, takes the square of a wide frame. */
+/* Any accumulator takes the square of a wide frame, and so does a sum of doubles, or of longs that may overflow. */
 static void keep_sums_linear(trial *t) {
     for (size_t f = 0; f < FRAMES; f++) {
         const ce_window_edge lower = t->frames[f].lower, upper = t->frames[f].upper;
         const bool is_narrow = upper.kind == CE_EDGE_ROWS && upper.offset - lower.offset < 20;
         if (lower.kind == CE_EDGE_UNBOUNDED || is_narrow) continue;
         t->calls[f][CE_WINDOW_SUM].sum.overflow = CE_OVERFLOW_WRAP;
-        t->calls[f][CE_WINDOW_SUM + 1] = t->calls[f][CE_WINDOW_SUM];
+        t->calls[f][CE_WINDOW_SUM + 1] = t->calls[f][OTHER_CALL] = t->calls[f][CE_WINDOW_SUM];
     }
 }
 
@@ -297,7 +312,8 @@ static void ranks_and_running_sums_hold_no_partition(void **state) {
     (void)state;
     trial t;
     open_trial(&t, 0, 20000, 1, PLENTY, 800);
-    t.frames[0] = (ce_window_frame){.upper = {.kind = CE_EDGE_ROWS}, .call_count = 4, .calls = &t.calls[0][CALLS - 4]};
+    t.frames[0] =
+        (ce_window_frame){.upper = {.kind = CE_EDGE_ROWS}, .call_count = 4, .calls = &t.calls[0][CE_WINDOW_COUNT]};
     t.window.rank_count = CE_DENSE_RANK + 1;
     t.window.frame_count = 1;
     assert_in_range(check_window(&t, 8, false).peak_bytes, 0, 4 * CE_MIB);

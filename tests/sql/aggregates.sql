@@ -26,6 +26,8 @@ SELECT DISTINCT w, s, b FROM edge;
 SELECT g, min(NULL), count(NULL), sum(1), max('constant'), count(1) FROM edge GROUP BY g;
 SELECT g + 1, sum(i) * 2 + count(*) FROM edge GROUP BY g + 1 HAVING max(p) > 1;
 SELECT g, sum(p + (SELECT min(m) FROM edge)) FROM edge GROUP BY g;
+SELECT g, bit_and(t), bit_or(h), bit_xor(i), bit_and(l), bool_and(o), some(o), count_if(o), any_value(k),
+  max_by(s, l), min_by(w, d), max_by(day, b), min_by(b, w), max_by(NULL, i), max_by(f, NULL) FROM edge GROUP BY g;
 
 -- case: float keys
 CREATE TABLE t USING parquet AS SELECT d, float(d) f FROM VALUES
@@ -59,8 +61,12 @@ CREATE TABLE t USING parquet AS SELECT id % 3 g, if(id < 4 OR id > 95, NULL, id)
   FROM range(0, 100, 1, 1);
 SELECT g, first(v), last(v), first(v, true), last(v, true), first(v) FILTER (WHERE v > 50), last(v) FILTER (WHERE v < 0) FROM t GROUP BY g;
 SELECT first(s), last(s), first(s, true), last(s, true) FROM t;
--- fallback: can fail
-SELECT first(CAST(CASE WHEN v > 50 THEN s ELSE '1' END AS INT) + 1 DIV (g - 1)) FROM t;
+-- Only the rows that are picked evaluate these arguments.
+SELECT first(10 DIV (g - 1)), first(g DIV 0) FILTER (WHERE g > 5), min_by(100 DIV (v - 50), v), covar_pop(nullif(g, 1), 1 / (g - 1)) FROM t;
+-- error: DIVIDE_BY_ZERO
+SELECT g, first(10 DIV (g - 1)) FROM t GROUP BY g;
+-- fallback: its argument can fail
+SELECT first(10 DIV (g + 1), true) FROM t;
 
 -- case: long overflow
 -- matrix: spark.sql.ansi.enabled = true, false
@@ -100,5 +106,10 @@ INSERT INTO t VALUES (1, 0.9);
 INSERT INTO t VALUES (1, 0.9);
 -- ansi-error: NUMERIC_VALUE_OUT_OF_RANGE
 SELECT sum(m) FROM t;
--- fallback: more than 38 digits
-SELECT avg(m) FROM t;
+-- declines: the total has more than 38 digits
+SELECT avg(m), try_avg(CAST(0 - m AS DECIMAL(38,38))) FROM t;
+-- declines: the totals have more than 38 digits
+SELECT avg(m) OVER (ORDER BY m ROWS 1 PRECEDING) FROM t;
+SELECT g, avg(m * 0.1), min(string(g)) FROM t GROUP BY g;
+-- fallback: only one partition
+SELECT avg(m) FROM (SELECT * FROM t LIMIT 5);

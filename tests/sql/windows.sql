@@ -32,6 +32,20 @@ SELECT id, sum(p) OVER (PARTITION BY g ORDER BY o), max(s) OVER (PARTITION BY g 
   sum(v) OVER (PARTITION BY g ORDER BY day DESC RANGE BETWEEN INTERVAL 2 DAYS PRECEDING AND INTERVAL 1 DAY FOLLOWING),
   sum(v) OVER (PARTITION BY g ORDER BY day DESC RANGE BETWEEN UNBOUNDED PRECEDING AND 4 PRECEDING) FROM t;
 
+-- case: any aggregate over any frame
+CREATE TEMP VIEW u AS SELECT *, struct(o, s) pair, CASE v % 3 WHEN 0 THEN INTERVAL 7 MONTHS WHEN 1 THEN INTERVAL 2 MONTHS WHEN -1 THEN INTERVAL -30 MONTHS END months,
+  CASE v % 4 WHEN 0 THEN INTERVAL 1.5 SECONDS WHEN 1 THEN INTERVAL 86400.000001 SECONDS WHEN -2 THEN INTERVAL -9 SECONDS END seconds FROM t;
+SELECT id, collect_list(s) OVER a, collect_set(v) OVER a, percentile(m, array(0.1, 0.5)) OVER a, corr(v, o) OVER a, max(pair) OVER a, mode(o) OVER a,
+  collect_list(pair) OVER b, collect_set(o) OVER b, approx_count_distinct(s) OVER b, percentile_approx(v, 0.4, 5) OVER b, stddev(d) OVER b, bit_xor(v) OVER b, sum(months) OVER b,
+  collect_set(s) OVER c, max_by(s, o) OVER c, skewness(v) OVER c, min(pair) OVER c, listagg(s, ',') OVER c, sum(months) OVER c, sum(seconds) OVER c,
+  collect_list(v) OVER e, min_by(id, pair) OVER e, percentile_approx(d, array(0.9, 0.2), 4) OVER e, regr_slope(v, o) OVER e,
+  collect_list(m) OVER f, percentile(v, 0.3, o) OVER f, percentile_approx(day, 0.5, 3) OVER f, bit_or(v) OVER f, covar_samp(d, o) OVER f
+FROM u WINDOW a AS (PARTITION BY g ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING),
+  b AS (PARTITION BY g ORDER BY id ROWS UNBOUNDED PRECEDING), c AS (PARTITION BY g ORDER BY id ROWS BETWEEN 3 PRECEDING AND 1 FOLLOWING),
+  e AS (PARTITION BY g ORDER BY id ROWS BETWEEN 2 FOLLOWING AND UNBOUNDED FOLLOWING), f AS (PARTITION BY g ORDER BY id RANGE BETWEEN 150 PRECEDING AND 9 PRECEDING);
+SELECT id, median(p) OVER (PARTITION BY o), percentile_disc(0.3) WITHIN GROUP (ORDER BY v DESC) OVER (PARTITION BY id),
+  approx_count_distinct(v) OVER (PARTITION BY g ORDER BY o), mode(v, true) OVER (ORDER BY o RANGE CURRENT ROW) FROM t;
+
 -- case: offsets
 SELECT id, lag(v) OVER w, lead(s, 2) OVER w, lag(s, 3, 'none') OVER w, lead(p, 40, m) OVER w, lag(v, -2, o) OVER w, lead(d, 0) OVER w, lag(NULL) OVER w, lead(7, 1000, 8) OVER w,
   lag(s) IGNORE NULLS OVER w, lag(v, 3, -1) IGNORE NULLS OVER w, lead(m) IGNORE NULLS OVER w, lead(s, 4, string(id)) IGNORE NULLS OVER w, lag(v, 0, 1) IGNORE NULLS OVER w,
@@ -65,7 +79,5 @@ SELECT id, count(*) OVER (ORDER BY i RANGE BETWEEN 2 PRECEDING AND 2 FOLLOWING) 
 SELECT id, count(*) OVER (ORDER BY i RANGE BETWEEN CURRENT ROW AND 1 FOLLOWING) FROM big;
 
 -- case: fallbacks
--- fallback: window function percentile is not supported
-SELECT id, percentile(v, 0.5) OVER (PARTITION BY g) FROM t;
 -- fallback: the frame ROWS BETWEEN
 SELECT id, sum(v) OVER (ORDER BY id ROWS BETWEEN 2147483647 PRECEDING AND 2 FOLLOWING) FROM t;

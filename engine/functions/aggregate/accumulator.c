@@ -5,6 +5,11 @@ void ce_accumulator_reset(ce_accumulator *self, ce_pool *pool) {
     for (size_t i = 0; i < CE_MAX_STATE_ARRAYS; i++) self->states.arrays[i].width = self->initial_widths[i];
 }
 
+ce_status ce_accumulator_output(ce_accumulator *self, size_t first_group, size_t count, ce_arena *arena, ce_vector *out,
+                                ce_error *err) {
+    return (self->finishes ? self->kind->finish : self->kind->emit)(self, first_group, count, arena, out, err);
+}
+
 static size_t capacity_for(const ce_states *states, size_t group_count) {
     return CE_MAX(states->capacity, ce_next_power_of_two(group_count));
 }
@@ -28,7 +33,7 @@ size_t ce_accumulator_growth_bytes(const ce_accumulator *self, size_t groups) {
     const size_t capacity = capacity_for(states, states->group_count + groups);
     size_t width = 0;
     for (size_t i = 0; i < CE_MAX_STATE_ARRAYS; i++) width += states->arrays[i].width;
-    return capacity == states->capacity ? 0 : capacity * width;
+    return states->shared_growth_bytes + (capacity == states->capacity ? 0 : capacity * width);
 }
 
 ce_status ce_states_use(ce_states *states, size_t array, size_t width, ce_error *err) {

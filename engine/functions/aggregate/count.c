@@ -28,8 +28,8 @@ static ce_status count_merge(ce_accumulator *self, ce_grouping *grouping, ce_vec
     return CE_OK;
 }
 
-static ce_status count_emit(const ce_accumulator *self, size_t first_group, size_t count, ce_arena *arena,
-                            ce_vector *out, ce_error *err) {
+static ce_status count_emit(ce_accumulator *self, size_t first_group, size_t count, ce_arena *arena, ce_vector *out,
+                            ce_error *err) {
     uint64_t *counts;
     CE_SCRATCH(counts, arena, count, err);
     memcpy(counts, (const uint64_t *)self->states.arrays[0].values + first_group, count * sizeof *counts);
@@ -38,7 +38,7 @@ static ce_status count_emit(const ce_accumulator *self, size_t first_group, size
 }
 
 ce_status ce_count_new(ce_pool *pool, ce_accumulator **out, ce_error *err) {
-    static const ce_accumulator_class count_class = {count_update, count_merge, count_emit};
+    static const ce_accumulator_class count_class = {.update = count_update, .merge = count_merge, .emit = count_emit};
     CE_ALLOC(*out, pool, 1, err);
     **out = (ce_accumulator){
         .kind = &count_class, .column_count = 1, .column_types = {{.kind = CE_LONG}}, .initial_widths = {8}};

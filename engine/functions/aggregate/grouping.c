@@ -25,7 +25,8 @@ const uint32_t *ce_grouping_sizes(ce_grouping *grouping) {
     return grouping->sizes;
 }
 
-static ce_status keep(ce_grouping **grouping, const uint64_t *kept, ce_vector *values, ce_arena *arena, ce_error *err) {
+ce_status ce_grouping_keep(ce_grouping **grouping, const uint64_t *kept, ce_vector *values, size_t value_count,
+                           ce_arena *arena, ce_error *err) {
     const ce_grouping *all = *grouping;
     if (ce_bits_count(kept, all->rows) == all->rows) return CE_OK;
     uint16_t *positions;
@@ -36,7 +37,9 @@ static ce_status keep(ce_grouping **grouping, const uint64_t *kept, ce_vector *v
     for (size_t i = 0; i < rows; i++) groups[i] = all->groups[positions[i]];
     CE_SCRATCH(*grouping, arena, 1, err);
     **grouping = (ce_grouping){.rows = rows, .groups = groups, .group_count = all->group_count, .positions = positions};
-    return values ? ce_vector_select(values, positions, rows, arena, values, err) : CE_OK;
+    for (size_t v = 0; v < value_count; v++)
+        CE_TRY(ce_vector_select(&values[v], positions, rows, arena, &values[v], err));
+    return CE_OK;
 }
 
 static uint64_t validity_word(const ce_vector *vector, size_t word) {
@@ -52,7 +55,7 @@ ce_status ce_grouping_where(ce_grouping **grouping, const ce_vector *flags, bool
     CE_TRY(ce_vector_flatten(flags, rows, arena, &flat, err));
     ce_bits_from_flags(flat.values, rows, kept);
     for (size_t w = 0; w < ce_words(rows); w++) kept[w] = (wanted ? kept[w] : ~kept[w]) & validity_word(&flat, w);
-    return keep(grouping, kept, values, arena, err);
+    return ce_grouping_keep(grouping, kept, values, values != NULL, arena, err);
 }
 
 ce_status ce_grouping_where_null(ce_grouping **grouping, const ce_vector *tested, bool is_null, ce_vector *values,
@@ -62,5 +65,20 @@ ce_status ce_grouping_where_null(ce_grouping **grouping, const ce_vector *tested
     for (size_t w = 0; w < ce_words((*grouping)->rows); w++) {
         kept[w] = is_null ? ~validity_word(tested, w) : validity_word(tested, w);
     }
-    return keep(grouping, kept, values, arena, err);
+    return ce_grouping_keep(grouping, kept, values, values != NULL, arena, err);
+}
+
+ce_status ce_grouping_flat_values(ce_grouping **grouping, ce_vector *values, size_t value_count, size_t first_tested,
+                                  ce_arena *arena, ce_error *err) {
+    uint64_t kept[CE_BATCH_ROWS / 64];
+    for (size_t w = 0; w < ce_words((*grouping)->rows); w++) {
+        kept[w] = UINT64_MAX;
+        for (size_t v = first_tested; v < value_count; v++) kept[w] &= validity_word(&values[v], w);
+    }
+    CE_TRY(ce_grouping_keep(grouping, kept, values, value_count, arena, err));
+    for (size_t v = 0; v < value_count; v++) {
+        CE_TRY(ce_vector_flatten(&values[v], (*grouping)->rows, arena, &values[v], err));
+        if (v >= first_tested) values[v].validity = NULL;
+    }
+    return CE_OK;
 }

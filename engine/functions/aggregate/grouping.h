@@ -32,8 +32,14 @@ CE_INLINE void ce_prefetch_state(const void *states, size_t width, const uint32_
 /* The number of rows in each of a few groups, counted once for all who ask. */
 const uint32_t *ce_grouping_sizes(ce_grouping *grouping);
 
-/* Both replace *grouping, unless they keep every row, and narrow `values` along with it, unless it is NULL. */
+/* These replace *grouping, unless they keep every row, and narrow `values` along with it, unless it is NULL. */
 
+/* Keeps the rows whose bits are set, of `value_count` vectors. */
+CE_CHECKED ce_status ce_grouping_keep(ce_grouping **grouping, const uint64_t *kept, ce_vector *values,
+                                      size_t value_count, ce_arena *arena, ce_error *err);
+/* Keeps the rows where the vectors from `first_tested` on all have a value, and makes every vector flat. */
+CE_CHECKED ce_status ce_grouping_flat_values(ce_grouping **grouping, ce_vector *values, size_t value_count,
+                                             size_t first_tested, ce_arena *arena, ce_error *err);
 /* Keeps the rows where a boolean vector is `wanted`, and so not null. */
 CE_CHECKED ce_status ce_grouping_where(ce_grouping **grouping, const ce_vector *flags, bool wanted, ce_vector *values,
                                        ce_arena *arena, ce_error *err);

@@ -2,7 +2,6 @@
  *
  * Decimal totals stay 8 bytes wide until one does not fit. Emptiness and overflow get their arrays only once a group
  * needs them, so the usual sum touches one word for each row. */
-#include "expr/digits.h"
 #include "functions/aggregate/accumulator.h"
 #include "functions/aggregate/subtotals.h"
 #include "functions/aggregate/sum_errors.h"
@@ -13,7 +12,7 @@ enum { TOTALS, HAS_INPUT, HAS_OVERFLOWED, CARRIES };
 typedef struct {
     ce_accumulator base;
     ce_sum_options options;
-    ce_int128 limit; /* The greatest total. */
+    ce_int128 least, limit; /* The least and the greatest total. */
 } summer;
 
 static ce_status note_input(ce_states *states, const ce_grouping *grouping, ce_error *err) {
@@ -71,8 +70,9 @@ CE_INLINE ce_status add_wide(unsigned width, summer *self, const ce_grouping *gr
         const uint32_t group = grouping->groups[row];
         const ce_int128 value = ce_integer_at(values, width, row);
         const bool carries = __builtin_add_overflow(totals[group], value, &totals[group]);
-        if (!carries && totals[group] <= self->limit && totals[group] >= -self->limit) continue;
+        if (!carries && totals[group] <= self->limit && totals[group] >= self->least) continue;
         if (!self->options.unbounded) {
+            if (self->options.overflow == CE_OVERFLOW_FAIL) return ce_sum_overflowed(&self->options, err);
             CE_TRY(note_overflow(states, group, err));
         } else if (carries) {
             CE_TRY(ce_states_use(states, CARRIES, sizeof(int64_t), err));
@@ -162,7 +162,8 @@ static ce_status sum_merge(ce_accumulator *base, ce_grouping *grouping, ce_vecto
 }
 
 /* Unbounded totals meet their limit only here. */
-static ce_status check_totals(const summer *self, size_t first_group, size_t count, uint8_t *valid, ce_error *err) {
+static ce_status check_totals(const summer *self, size_t first_group, size_t count, uint8_t *valid, ce_arena *arena,
+                              ce_vector *out, ce_error *err) {
     const ce_int128 *totals = self->base.states.arrays[TOTALS].values;
     const int64_t *carries = self->base.states.arrays[CARRIES].values;
     for (size_t i = 0, group = first_group; i < count; i++, group++) {
@@ -171,6 +172,7 @@ static ce_status check_totals(const summer *self, size_t first_group, size_t cou
         if (self->options.overflow == CE_OVERFLOW_FAIL)
             return ce_sum_out_of_range(&self->options, totals[group], carry, err);
         valid[i] = 0;
+        if (self->options.shows_excess) CE_TRY(ce_sum_set_excess(&out[2], count, i, totals[group], carry, arena, err));
     }
     return CE_OK;
 }
@@ -185,12 +187,14 @@ static ce_status emit_totals(const summer *self, size_t first_group, size_t coun
     memcpy(values, (const uint8_t *)totals->values + first_group * totals->width, count * totals->width);
     *out = ce_flat(self->base.column_types, totals->width, values, NULL);
     if (out->type->kind == CE_DECIMAL) out->magnitude_bits = (uint8_t)ce_measure_magnitude(out, count);
+    if (out->type->kind == CE_INT) CE_TRY(ce_vector_resize(out, count, sizeof(int32_t), arena, out, err));
     for (size_t i = 0; i < count; i++) valid[i] = !has_overflowed || !has_overflowed[first_group + i];
-    if (self->options.unbounded && totals->width == 16) CE_TRY(check_totals(self, first_group, count, valid, err));
+    if (self->options.unbounded && totals->width == 16)
+        CE_TRY(check_totals(self, first_group, count, valid, arena, out, err));
     return ce_validity_from_flags(valid, count, arena, &out->validity, err);
 }
 
-static ce_status sum_emit(const ce_accumulator *base, size_t first_group, size_t count, ce_arena *arena, ce_vector *out,
+static ce_status sum_emit(ce_accumulator *base, size_t first_group, size_t count, ce_arena *arena, ce_vector *out,
                           ce_error *err) {
     const uint8_t *has_input = base->states.arrays[HAS_INPUT].values;
     const size_t filled_groups = base->states.filled_groups;
@@ -202,21 +206,22 @@ static ce_status sum_emit(const ce_accumulator *base, size_t first_group, size_t
     }
     out[1] = ce_flat(&base->column_types[1], 1, is_empty, NULL);
     if (rows == 1) out[1].encoding = CE_CONSTANT;
+    if (base->column_count == 3) out[2] = ce_nulls(&base->column_types[2]);
     return emit_totals((const summer *)base, first_group, count, arena, out, err);
 }
 
 ce_status ce_sum_new(ce_pool *pool, ce_sum_options options, ce_accumulator **out, ce_error *err) {
-    static const ce_accumulator_class sum_class = {sum_update, sum_merge, sum_emit};
-    const bool is_decimal = options.type.kind == CE_DECIMAL;
-    const ce_int128 limit = is_decimal ? (ce_int128)ce_power_of_ten(options.type.precision) - 1 : INT64_MAX;
+    static const ce_accumulator_class sum_class = {.update = sum_update, .merge = sum_merge, .emit = sum_emit};
+    const ce_int128 limit = ce_sum_limit(&options.type);
     summer *self;
     CE_ALLOC(self, pool, 1, err);
     *self = (summer){
         .base = {.kind = &sum_class,
-                 .column_count = 2,
-                 .column_types = {options.type, {.kind = CE_BOOLEAN}},
+                 .column_count = options.shows_excess ? 3 : 2,
+                 .column_types = {options.type, {.kind = CE_BOOLEAN}, {.kind = CE_BINARY}},
                  .initial_widths = {limit < INT64_MAX ? 16 : 8}}, /* Only wide totals are compared with the limit. */
         .options = options,
+        .least = options.type.kind == CE_DECIMAL ? -limit : -limit - 1,
         .limit = limit,
     };
     *out = &self->base;

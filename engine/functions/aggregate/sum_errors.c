@@ -2,11 +2,34 @@
 
 #include <stdio.h>
 
+#include "expr/digits.h"
+
 #define ANSI_SETTING "\"spark.sql.ansi.enabled\""
 
+ce_int128 ce_sum_limit(const ce_type *type) {
+    if (type->kind == CE_DECIMAL) return (ce_int128)ce_power_of_ten(type->precision) - 1;
+    return type->kind == CE_INT ? INT32_MAX : INT64_MAX;
+}
+
+ce_status ce_sum_set_excess(ce_vector *excesses, size_t rows, size_t row, ce_int128 low, int64_t carry, ce_arena *arena,
+                            ce_error *err) {
+    const uint64_t words[] = {(uint64_t)carry - (low < 0), (uint64_t)(low >> 64), (uint64_t)low};
+    uint64_t *bytes;
+    CE_TRY(ce_vector_flatten(excesses, rows, arena, excesses, err));
+    CE_SCRATCH(bytes, arena, CE_COUNT(words), err);
+    for (size_t i = 0; i < CE_COUNT(words); i++) bytes[i] = __builtin_bswap64(words[i]);
+    ((ce_string *)excesses->values)[row] = ce_string_of((const uint8_t *)bytes, sizeof words);
+    ce_bit_set((uint64_t *)excesses->validity, row);
+    return CE_OK;
+}
+
 ce_status ce_sum_overflowed(const ce_sum_options *options, ce_error *err) {
-    ce_error_set(err, "ARITHMETIC_OVERFLOW", "message", "long overflow", "alternative",
-                 " Use 'try_add' to tolerate overflow and return NULL instead.", "config", ANSI_SETTING, NULL);
+    if (options->is_interval) {
+        ce_error_set(err, "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION", "functionName", "`try_add`", NULL);
+    } else {
+        ce_error_set(err, "ARITHMETIC_OVERFLOW", "message", "long overflow", "alternative",
+                     " Use 'try_add' to tolerate overflow and return NULL instead.", "config", ANSI_SETTING, NULL);
+    }
     err->expr_id = options->expr_id;
     return CE_FAILED;
 }

@@ -104,7 +104,7 @@ ce_status ce_window_pick_new(ce_pool *pool, const ce_window_call *call, ce_curso
     picker *self;
     CE_ALLOC(self, pool, 1, err);
     *self = (picker){
-        .base = {pick_run, by_value ? 1 : 2, {*call->arg->type, {.kind = CE_BOOLEAN}}, CE_NO_ROW},
+        .base = {pick_run, by_value ? 1 : 2, {*call->args[0]->type, {.kind = CE_BOOLEAN}}, .oldest_row = CE_NO_ROW},
         .call = call,
         .picked = values,
         .entering = values,

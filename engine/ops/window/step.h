@@ -58,6 +58,10 @@ struct ce_window_function {
     size_t column_count;
     ce_type column_types[CE_MAX_STATE_COLUMNS];
     uint64_t oldest_row; /* An earlier one that it may read too, or CE_NO_ROW. */
+    /* Only of a function whose values may be large. Its `run` gives nulls in their place, and this gives them a piece
+     * at a time, in `arena`: for the step's rows from `first` on, but for at most *count, which it may lower. */
+    ce_status (*next_piece)(ce_window_function *self, size_t first, size_t *count, ce_arena *arena, ce_vector *out,
+                            ce_error *err);
 };
 
 /* `values` is a fresh cursor over the call's argument. */
@@ -68,3 +72,8 @@ CE_CHECKED ce_status ce_window_sum_new(ce_pool *pool, const ce_window_call *call
 /* pick.c: min, max, first and last. */
 CE_CHECKED ce_status ce_window_pick_new(ce_pool *pool, const ce_window_call *call, ce_cursor values,
                                         ce_window_function **out, ce_error *err);
+/* accumulate.c: any accumulator, with such a cursor for each argument. `frames_grow` if they start with the partition.
+ */
+CE_CHECKED ce_status ce_window_accumulator_new(ce_op *owner, ce_pool *pool, const ce_window_call *call,
+                                               const ce_cursor *values, bool frames_grow, ce_window_function **out,
+                                               ce_error *err);

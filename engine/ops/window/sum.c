@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     ce_window_function base;
     ce_sum_options options; /* To count, its type is CE_NULL. */
-    ce_int128 limit;        /* The greatest decimal. */
+    ce_int128 limit;        /* The greatest total. */
     uint64_t safe_weight;
     ce_cursor entering, leaving;
     totals totals;
@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     void *values;
     uint8_t *valid, *is_empty;
+    ce_vector *excesses;
 } results;
 
 CE_INLINE uint64_t weight_of(double value) {
@@ -55,7 +56,7 @@ CE_INLINE ce_status take(ce_kind kind, int sign, summer *self, uint64_t row, tot
         const ce_int128 value = sign * ce_integer_at(cursor->vector.values, cursor->vector.width, slot);
         if (__builtin_add_overflow(sums->total, value, &sums->total)) sums->carry += value < 0 ? -1 : 1;
         if (kind == CE_DECIMAL || self->options.overflow == CE_OVERFLOW_WRAP) return CE_OK;
-        sums->has_overflowed |= sums->total != (int64_t)sums->total;
+        sums->has_overflowed |= sums->total > self->limit || sums->total < -self->limit - 1;
         if (sums->weight <= self->safe_weight) sums->weight += sign * (uint64_t)ce_magnitude(value);
     }
     return CE_OK;
@@ -70,13 +71,16 @@ CE_INLINE ce_status move(ce_kind kind, summer *self, uint64_t start, uint64_t en
     return CE_OK;
 }
 
-CE_INLINE ce_status write_result(ce_kind kind, const summer *self, const totals *sums, results out, size_t i,
-                                 ce_error *err) {
+CE_INLINE ce_status write_result(ce_kind kind, const summer *self, const totals *sums, const ce_window_step *step,
+                                 results out, size_t i, ce_error *err) {
     const bool overflows = kind == CE_DECIMAL ? sums->carry || sums->total > self->limit || sums->total < -self->limit
                                               : sums->has_overflowed;
     if (overflows && self->options.overflow == CE_OVERFLOW_FAIL) {
         return kind == CE_DECIMAL ? ce_sum_out_of_range(&self->options, sums->total, sums->carry, err)
                                   : ce_sum_overflowed(&self->options, err);
+    }
+    if (overflows && self->options.shows_excess) {
+        CE_TRY(ce_sum_set_excess(out.excesses, step->batch.rows, i, sums->total, sums->carry, step->arena, err));
     }
     if (kind == CE_NULL) ((uint64_t *)out.values)[i] = sums->count;
     if (kind == CE_LONG) ((uint64_t *)out.values)[i] = (uint64_t)sums->total;
@@ -92,7 +96,7 @@ CE_INLINE ce_status sum_frames(ce_kind kind, summer *self, ce_window_step *step,
     totals sums = self->totals;
     for (size_t i = 0, rows = step->batch.rows; i < rows; i++) {
         CE_TRY(move(kind, self, frames.starts[i], frames.ends[i], &sums, err));
-        if (write_result(kind, self, &sums, out, i, err) == CE_OK) continue;
+        if (write_result(kind, self, &sums, step, out, i, err) == CE_OK) continue;
         ce_window_put_off(step, i, err);
         break;
     }
@@ -102,6 +106,7 @@ CE_INLINE ce_status sum_frames(ce_kind kind, summer *self, ce_window_step *step,
 
 static ce_status sum_by_kind(summer *self, ce_window_step *step, ce_extents frames, results out, ce_error *err) {
     switch (self->options.type.kind) {
+    case CE_INT:
     case CE_LONG: return sum_frames(CE_LONG, self, step, frames, out, err);
     case CE_DOUBLE: return sum_frames(CE_DOUBLE, self, step, frames, out, err);
     case CE_DECIMAL: return sum_frames(CE_DECIMAL, self, step, frames, out, err);
@@ -117,9 +122,11 @@ static ce_status sum_run(ce_window_function *base, ce_window_step *step, ce_exte
     if (!columns.values) return CE_FAILED;
     CE_SCRATCH(columns.valid, step->arena, step->batch.rows, err);
     CE_SCRATCH(columns.is_empty, step->arena, step->batch.rows, err);
+    if (base->column_count == 3) *(columns.excesses = &out[2]) = ce_nulls(&base->column_types[2]);
     CE_TRY(sum_by_kind((summer *)base, step, frames, columns, err));
     out[0] = ce_flat(type, width, columns.values, NULL);
-    if (base->column_count == 2) out[1] = ce_flat(&base->column_types[1], 1, columns.is_empty, NULL);
+    if (type->kind == CE_INT) CE_TRY(ce_vector_resize(out, step->batch.rows, sizeof(int32_t), step->arena, out, err));
+    if (base->column_count > 1) out[1] = ce_flat(&base->column_types[1], 1, columns.is_empty, NULL);
     if (type->kind == CE_DECIMAL) out->magnitude_bits = (uint8_t)ce_measure_magnitude(out, step->batch.rows);
     return ce_validity_from_flags(columns.valid, step->batch.rows, step->arena, &out->validity, err);
 }
@@ -132,10 +139,13 @@ ce_status ce_window_sum_new(ce_pool *pool, const ce_window_call *call, ce_cursor
     summer *self;
     CE_ALLOC(self, pool, 1, err);
     *self = (summer){
-        .base = {sum_run, counts ? 1 : 2, {type, *ce_type_of(CE_BOOLEAN)}, CE_NO_ROW},
+        .base = {sum_run,
+                 counts ? 1 : 2 + call->sum.shows_excess,
+                 {type, {.kind = CE_BOOLEAN}, {.kind = CE_BINARY}},
+                 .oldest_row = CE_NO_ROW},
         .options = counts ? no_sum : call->sum,
-        .limit = (ce_int128)ce_power_of_ten(type.precision) - 1,
-        .safe_weight = type.kind == CE_DOUBLE ? EXACT_DOUBLE_LIMIT : INT64_MAX,
+        .limit = ce_sum_limit(&type),
+        .safe_weight = type.kind == CE_DOUBLE ? EXACT_DOUBLE_LIMIT : (uint64_t)ce_sum_limit(&type),
         .entering = values,
         .leaving = values,
     };

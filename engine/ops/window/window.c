@@ -29,8 +29,11 @@ typedef struct {
     ce_framer *framers;
     ce_window_function **functions; /* Of all the frames, in order. */
     size_t function_count;
+    ce_pool *function_pool;
     ce_window_step step;
-    ce_arena input_scratch;
+    ce_vector *columns;   /* Of the step's rows. */
+    size_t returned_rows; /* Of those. */
+    ce_arena step_scratch, input_scratch;
     ce_batch batch;
 } window_op;
 
@@ -80,8 +83,8 @@ static ce_status find_runs(window_op *self, run_finder *runs, ce_extents *out, c
     const uint64_t first_row = self->step.first_row;
     const size_t rows = self->step.batch.rows;
     uint64_t *starts, *ends;
-    CE_SCRATCH(starts, &self->op.scratch, rows, err);
-    CE_SCRATCH(ends, &self->op.scratch, rows, err);
+    CE_SCRATCH(starts, self->step.arena, rows, err);
+    CE_SCRATCH(ends, self->step.arena, rows, err);
     CE_TRY(look_ahead(self, runs, first_row + rows, err));
     uint64_t start = runs->start, end = runs->end;
     for (size_t i = 0, j = rows - 1; i < rows; i++, j--) { /* By masks, since short runs make branches a gamble. */
@@ -132,10 +135,9 @@ static ce_status raise_failure(ce_window_step *step, ce_error *err) {
     return CE_FAILED;
 }
 
-static ce_status window_next(ce_op *op, const ce_batch **out, ce_error *err) {
-    window_op *self = (window_op *)op;
+/* Closes the tape if no row is left. */
+static ce_status take_step(window_op *self, ce_error *err) {
     ce_window_step *step = &self->step;
-    *out = NULL;
     if (step->failure.condition) return raise_failure(step, err);
     step->first_row += step->batch.rows;
     ce_tape_drop_before(self->tape, oldest_needed_row(self));
@@ -143,19 +145,40 @@ static ce_status window_next(ce_op *op, const ce_batch **out, ce_error *err) {
     if (step->first_row == ce_tape_end(self->tape)) {
         ce_tape_close(self->tape);
         self->tape = NULL;
+        ce_pool_destroy(self->function_pool);
+        ce_arena_free(&self->step_scratch);
         ce_arena_free(&self->input_scratch);
         return CE_OK;
     }
     CE_TRY(ce_cursor_turn(&self->current, step->first_row, err));
     step->batch = self->current.batch;
     step->breaks = self->current.vector.values;
-    ce_vector *columns;
-    CE_SCRATCH(columns, &op->scratch, op->schema.count, err);
-    memcpy(columns, step->batch.columns, breaks_column(self) * sizeof *columns);
-    CE_TRY(run_functions(self, columns + breaks_column(self), err));
-    if (step->batch.rows == 0) return raise_failure(step, err);
-    self->batch = (ce_batch){step->batch.rows, NULL, op->schema.count, columns};
-    *out = &self->batch;
+    self->returned_rows = 0;
+    ce_arena_reset(step->arena);
+    CE_SCRATCH(self->columns, step->arena, self->op.schema.count, err);
+    memcpy(self->columns, step->batch.columns, breaks_column(self) * sizeof *self->columns);
+    CE_TRY(run_functions(self, self->columns + breaks_column(self), err));
+    return step->batch.rows ? CE_OK : raise_failure(step, err);
+}
+
+static ce_status window_next(ce_op *op, const ce_batch **out, ce_error *err) {
+    window_op *self = (window_op *)op;
+    ce_batch *batch = &self->batch;
+    *out = NULL;
+    if (self->returned_rows == self->step.batch.rows) CE_TRY(take_step(self, err));
+    if (!self->tape) return CE_OK;
+    const size_t first = self->returned_rows, rows = self->step.batch.rows;
+    CE_TRY(ce_batch_slice(&(ce_batch){rows, NULL, op->schema.count, self->columns}, first, rows - first, &op->scratch,
+                          batch, err));
+    ce_vector *column = (ce_vector *)batch->columns + breaks_column(self) + self->window.rank_count;
+    for (size_t f = 0; f < self->function_count; column += self->functions[f++]->column_count) {
+        ce_window_function *function = self->functions[f];
+        if (!function->next_piece) continue;
+        ce_tape_release_cursors(self->tape, &self->current);
+        CE_TRY(function->next_piece(function, first, &batch->rows, &op->scratch, column, err));
+    }
+    self->returned_rows += batch->rows;
+    *out = batch;
     return CE_OK;
 }
 
@@ -206,15 +229,23 @@ static void prepare_framer(window_op *self, const ce_window_frame *frame, ce_fra
     framer->lower_keys = framer->upper_keys = hold(self, framer->key.expr);
 }
 
+static ce_status prepare_function(window_op *self, const ce_window_frame *frame, const ce_window_call *call,
+                                  ce_window_function **out, ce_error *err) {
+    ce_pool *pool = self->function_pool;
+    ce_cursor values[CE_MAX_ACCUMULATOR_ARGS] = {0};
+    for (size_t i = 0; i < call->arg_count; i++) values[i] = hold(self, call->args[i]);
+    if (call->kind <= CE_WINDOW_LAST) return ce_window_pick_new(pool, call, *values, out, err);
+    if (call->kind <= CE_WINDOW_SUM) return ce_window_sum_new(pool, call, *values, out, err);
+    return ce_window_accumulator_new(&self->op, pool, call, values, frame->lower.kind == CE_EDGE_UNBOUNDED, out, err);
+}
+
 static ce_status prepare_frames(window_op *self, ce_type *types, ce_error *err) {
     for (size_t f = 0; f < self->window.frame_count; f++) {
         const ce_window_frame *frame = &self->window.frames[f];
         prepare_framer(self, frame, &self->framers[f]);
         for (const ce_window_call *call = frame->calls; call < frame->calls + frame->call_count; call++) {
             ce_window_function **function = &self->functions[self->function_count++];
-            const bool adds = call->kind == CE_WINDOW_COUNT || call->kind == CE_WINDOW_SUM;
-            CE_TRY((adds ? ce_window_sum_new : ce_window_pick_new)(self->op.pool, call, hold(self, call->arg), function,
-                                                                   err));
+            CE_TRY(prepare_function(self, frame, call, function, err));
             for (size_t c = 0; c < (*function)->column_count; c++) {
                 types[self->op.schema.count++] = (*function)->column_types[c];
             }
@@ -243,8 +274,8 @@ static ce_status allocate(window_op *self, ce_type **types, ce_error *err) {
     size_t calls = 0;
     for (size_t f = 0; f < frames; f++) calls += self->window.frames[f].call_count;
     CE_ALLOC(*types, pool, inputs + self->window.rank_count + calls * CE_MAX_STATE_COLUMNS, err);
-    CE_ALLOC(self->held_types, pool, inputs + 1 + frames + calls, err);
-    CE_ALLOC(self->computed, pool, frames + calls, err);
+    CE_ALLOC(self->held_types, pool, inputs + 1 + frames + calls * CE_MAX_ACCUMULATOR_ARGS, err);
+    CE_ALLOC(self->computed, pool, frames + calls * CE_MAX_ACCUMULATOR_ARGS, err);
     CE_ZALLOC(self->is_returned, pool, inputs, err);
     CE_ZALLOC(self->is_read, pool, inputs, err);
     CE_ZALLOC(self->rankers, pool, self->window.rank_count, err);
@@ -264,8 +295,10 @@ ce_status ce_window_new(ce_op *input, ce_window window, ce_op **out, ce_error *e
     ce_op *op = *out = &self->op;
     self->input = input;
     self->window = window;
-    self->step.arena = &op->scratch;
-    self->input_scratch.pool = op->pool;
+    self->step.arena = &self->step_scratch;
+    self->step_scratch.pool = self->input_scratch.pool = op->pool;
+    self->function_pool = ce_pool_child(op->pool, err);
+    if (!self->function_pool) return CE_FAILED;
     ce_type *types;
     CE_TRY(allocate(self, &types, err));
     op->schema.types = types;

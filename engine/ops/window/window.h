@@ -28,6 +28,7 @@ typedef struct {
     ce_expr *value; /* CE_EDGE_VALUE: the farthest value of the one order key, given the current row. */
 } ce_window_edge;
 
+/* All but the last have ways of their own, whose time does not grow with the frame. */
 typedef enum {
     CE_WINDOW_MIN,
     CE_WINDOW_MAX,
@@ -35,13 +36,16 @@ typedef enum {
     CE_WINDOW_LAST,
     CE_WINDOW_COUNT,
     CE_WINDOW_SUM,
+    CE_WINDOW_OTHER,
 } ce_window_call_kind;
 typedef struct {
     ce_window_call_kind kind;
-    ce_expr *arg;
+    size_t arg_count;
+    ce_expr **args;
     bool ignore_nulls; /* First and last. */
     uint64_t nth;      /* First and last: 1 for the row at the frame's edge. */
     ce_sum_options sum;
+    ce_accumulator *accumulator; /* Any other. */
 } ce_window_call;
 
 typedef struct {
@@ -66,7 +70,7 @@ typedef struct {
 
 /* All borrow what their arguments point to, and may set the keys' columns. */
 
-/* The input's columns, then the ranks, then the columns of each call, which are those of its accumulator. */
+/* The input's columns, then the ranks, then the columns of each call, which are its accumulator's output. */
 CE_CHECKED ce_status ce_window_new(ce_op *input, ce_window window, ce_op **out, ce_error *err);
 CE_CHECKED ce_status ce_group_limit_new(ce_op *input, ce_group_limit limit, ce_op **out, ce_error *err);
 /* Of an input in any order, the rows that the limit would keep, and some others. */

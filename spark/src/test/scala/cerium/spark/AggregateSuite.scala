@@ -36,7 +36,7 @@ class AggregateSuite extends CeriumSuite {
     keys <- Seq("GROUP BY g", ""); extra <- Seq("1", "min(s), max(s)", "count(DISTINCT u)"))
     test(s"buffers agree with Spark's $sparkStep step: $extra $keys") {
       val plan = assertSameWithFallback(spark.sql(s"""
-        |SELECT first($argument), $result, $extra, count(l), sum(l), try_sum(huge), sum(d), sum(m), try_sum(wide), avg(l), avg(m),
+        |SELECT first($argument, true), $result, $extra, count(l), sum(l), try_sum(huge), sum(d), sum(m), try_sum(wide), avg(l), avg(m),
         |  min(m), max(d), first(g * 0D), last(l * 0D, true), sum(m) FILTER (WHERE u = 9)
         |FROM small $keys""".stripMargin))
       assert(aggregates(plan).map(_.isInstanceOf[CeriumAggregateExec]).toSet == Set(true, false), plan)

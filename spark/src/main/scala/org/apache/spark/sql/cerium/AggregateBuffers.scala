@@ -1,125 +1,81 @@
 package org.apache.spark.sql.cerium
 
-import org.json4s.{JBool, JField, JString}
+import scala.collection.mutable
+import scala.reflect.{ClassTag, classTag}
 
-import org.apache.spark.sql.catalyst.expressions.{Attribute, Cast, EvalMode, Expression, If, IsNull, Literal, Or}
-import org.apache.spark.sql.catalyst.expressions.aggregate._
-import org.apache.spark.sql.types._
+import org.json4s.JField
 
-/** Composes a function's `aggBufferAttributes` from accumulators, exactly as Spark fills them, so that either step of
- *  an aggregation may run on either side.
- *
- *  @param incoming
- *   the buffer to merge, in modes PartialMerge and Final
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, If, IsNull, Literal}
+import org.apache.spark.sql.catalyst.expressions.aggregate.{AggregateExpression, AggregateFunction}
+import org.apache.spark.sql.types.DataType
+
+/** The registry of aggregate functions. Each composes its `aggBufferAttributes` from accumulators, exactly as Spark
+ *  fills them, so that either step of an aggregation may run on either side.
  */
-final private[cerium] class AggregateBuffers(
+object AggregateBuffers {
+  val all: Seq[NativeAggregate] = DeclarativeAggregates.functions ++ ImperativeAggregates.functions
+
+  /** Their subclasses are native too, and so are the functions that Spark replaces with any of these. */
+  def nativeClasses: Seq[Class[_]] = all.map(_.function)
+
+  /** The function's buffer; or, if the step evaluates it, just its result. */
+  private[cerium] def compose(step: AggregateStep): Either[Fallback, Seq[Expression]] = {
+    val row = all.find(_.function.isInstance(step.function))
+    def reason = s"aggregate function ${step.function.prettyName} is not supported" +
+      row.map(_.limits).filter(_.nonEmpty).fold("")(limits => s" here. $limits")
+    row.flatMap(_.compose(step)).toRight(Fallback(reason))
+  }
+}
+
+/** One row of the registry.
+ *
+ *  @param limits for the manual and for EXPLAIN: which calls leave their operator to Spark
+ */
+final case class NativeAggregate(function: Class[_], limits: String, compose: AggregateStep => Option[Seq[Expression]])
+
+/** A part of the registry. */
+abstract private[cerium] class AggregateFamily {
+  private val rows = mutable.ListBuffer.empty[NativeAggregate]
+
+  def functions: Seq[NativeAggregate] = rows.toList
+
+  /** `compose` gives the function's buffer; or, if the step evaluates it, just its result. */
+  protected def native[F <: AggregateFunction: ClassTag](limits: String = "")(
+      compose: PartialFunction[(F, AggregateStep), Seq[Expression]]): Unit =
+    rows += NativeAggregate(
+      classTag[F].runtimeClass,
+      limits,
+      step => compose.lift(step.function.asInstanceOf[F] -> step))
+
+  /** `value`, in the rows where `other` is not null. */
+  protected def beside(other: Expression, value: Expression): Expression =
+    if (other.nullable) If(IsNull(other), Literal(null, value.dataType), value) else value
+}
+
+/** One function's part in one step of an aggregation, or in a window.
+ *
+ *  @param incoming the buffer to merge, in modes PartialMerge and Final
+ */
+final class AggregateStep private[cerium] (
     accumulators: Accumulators,
     call: AggregateExpression,
-    incoming: Option[Seq[Attribute]],
-    decimals: DecimalTotals) {
+    val incoming: Option[Seq[Attribute]],
+    val evaluates: Boolean,
+    val decimals: DecimalTotals) {
 
-  def compose: Either[Fallback, Seq[Expression]] = call.aggregateFunction match {
-    case Count(children) => Right(count(countedValue(children), incoming))
-    case sum: Sum if Types.isBasic(sum.dataType) => Right(sumBuffer(sum))
-    case average: Average if Types.isBasic(average.dataType) => averageBuffer(average)
-    case moments: CentralMomentAgg if moments.aggBufferAttributes.length == 3 =>
-      Right(accumulate("moments", Seq.fill(3)(DoubleType), moments.children.head, incoming))
-    case Min(child) if isFlatAndOrdered(child) => Right(accumulate("min", Seq(child.dataType), child, incoming))
-    case Max(child) if isFlatAndOrdered(child) => Right(accumulate("max", Seq(child.dataType), child, incoming))
-    case First(child, ignoreNulls) =>
-      Fallback
-        .when(
-          incoming.isEmpty && Expressions.canFail(child),
-          "first() evaluates an argument that can fail only until it has a value")
-        .map(_ => pick("first", child, ignoreNulls))
-    case Last(child, ignoreNulls) => Right(pick("last", child, ignoreNulls))
-    case other => Left(Fallback(s"aggregate function ${other.prettyName} is not supported"))
-  }
+  def function: AggregateFunction = call.aggregateFunction
 
-  private def accumulate(
-      function: String,
+  /** The columns of an accumulator that takes in `merged` if that is defined, and otherwise `args`. */
+  def accumulate(
+      name: String,
       columnTypes: Seq[DataType],
-      value: Expression,
+      args: Seq[Expression],
       merged: Option[Seq[Expression]],
       options: JField*): Seq[Attribute] = {
     val filter = call.filter.filter(_ => incoming.isEmpty)
-    val args = merged.getOrElse(Seq(value))
-    accumulators.add(
-      Accumulator(function, columnTypes, args, merged.isDefined, filter, options.toList),
-      call.aggregateFunction)
+    accumulators.add(Accumulator(name, columnTypes, args, merged, filter, options.toList), function)
   }
 
-  private def count(value: Expression, merged: Option[Seq[Expression]]): Seq[Attribute] =
-    accumulate("count", Seq(LongType), value, merged)
-
-  /** Null where a row is not counted. Like Spark, it never evaluates a child that cannot be null. */
-  private def countedValue(children: Seq[Expression]): Expression = children.filter(_.nullable) match {
-    case Seq() => Literal.TrueLiteral
-    case Seq(only) => only
-    case several => If(several.map(IsNull).reduce[Expression](Or), Literal(null, BooleanType), Literal.TrueLiteral)
-  }
-
-  /** The total, which is null after an overflow, and whether there was no input. */
-  private def total(
-      value: Expression,
-      dataType: DataType,
-      overflow: String,
-      merged: Option[Seq[Expression]]): Seq[Attribute] = {
-    val summed = if (dataType == DoubleType && value.dataType != DoubleType) Cast(value, DoubleType) else value
-    val unbounded = isDecimal(dataType) && decimals != DecimalTotals.Bounded
-    val options = Seq("overflow" -> JString(overflow), "unbounded" -> JBool(unbounded))
-    accumulate("sum", Seq(dataType, BooleanType), summed, merged, options: _*)
-  }
-
-  private def sumBuffer(sum: Sum): Seq[Expression] = {
-    val overflow = (sum.dataType, sum.evalContext.evalMode) match {
-      case (_: DecimalType, EvalMode.ANSI) if decimals == DecimalTotals.Evaluated => "fail"
-      case (_: DecimalType, _) | (LongType, EvalMode.TRY) => "null"
-      case (LongType, EvalMode.ANSI) => "fail"
-      case _ => "wrap"
-    }
-    if (sum.aggBufferAttributes.length == 2) {
-      total(sum.child, sum.dataType, overflow, incoming)
-    } else { // Here null means that there was no input.
-      val columns = total(incoming.fold(sum.child)(_.head), sum.dataType, overflow, None)
-      Seq(If(columns(1), Literal(null, sum.dataType), columns.head))
-    }
-  }
-
-  private def averageBuffer(average: Average): Either[Fallback, Seq[Expression]] = {
-    val overflow = if (isDecimal(average.sumDataType)) "null" else "wrap"
-    val capped = average.child.dataType match {
-      case decimal: DecimalType => decimal.precision + 10 > DecimalType.MAX_PRECISION
-      case _ => false
-    }
-    Fallback
-      .when(capped && decimals == DecimalTotals.Evaluated, "this average may divide a sum of more than 38 digits")
-      .map { _ =>
-        Seq(
-          total(
-            average.child,
-            average.sumDataType,
-            overflow,
-            incoming.map(in => Seq(in.head, Literal.FalseLiteral))).head,
-          count(countedValue(Seq(average.child)), incoming.map(_.tail)).head
-        )
-      }
-  }
-
-  private def pick(function: String, child: Expression, ignoreNulls: Boolean): Seq[Attribute] =
-    accumulate(function, Seq(child.dataType, BooleanType), child, incoming, "ignore_nulls" -> JBool(ignoreNulls))
-
-  private def isFlatAndOrdered(e: Expression): Boolean = Types.isOrdered(e.dataType) && !Types.isNested(e.dataType)
-
-  private def isDecimal(dataType: DataType): Boolean = dataType.isInstanceOf[DecimalType]
-}
-
-private[cerium] object AggregateBuffers {
-
-  /** The function's result, from its buffer. */
-  def evaluate(call: AggregateExpression, buffer: Seq[Expression]): Expression = {
-    val function = call.aggregateFunction.asInstanceOf[DeclarativeAggregate]
-    val values = function.aggBufferAttributes.map(_.exprId).zip(buffer).toMap
-    function.evaluateExpression.transformUp { case attribute: Attribute => values(attribute.exprId) }
-  }
+  /** Keeps a partial step from letting a group go in pieces. */
+  def needWholeGroups(): Unit = accumulators.needWholeGroups = true
 }

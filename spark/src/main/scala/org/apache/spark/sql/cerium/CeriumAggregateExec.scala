@@ -46,32 +46,32 @@ final case class CeriumAggregateExec(
     val accumulators = new Accumulators
     val keys = groupingExpressions.map(_.toAttribute)
     for {
-      buffers <- Fallback.traverse(aggregateExpressions)(buffer(_, accumulators))
+      values <- Fallback.traverse(aggregateExpressions)(compose(_, accumulators))
       input <- context.input(child)
       keyExprs <- Nodes.keys(groupingExpressions, inputAttributes, context)
       calls <- accumulators.translate(inputAttributes, context)
-      fields = Seq("input" -> input, "keys" -> keyExprs, "accumulators" -> calls, "may_flush" -> JBool(mayFlush))
-      result <- results(context.node("aggregate", fields: _*), keys, accumulators.columns, buffers, context)
+      flushes = JBool(mayFlush && !accumulators.needWholeGroups)
+      fields = Seq("input" -> input, "keys" -> keyExprs, "accumulators" -> calls, "may_flush" -> flushes)
+      result <- results(context.node("aggregate", fields: _*), keys, accumulators.columns, values.flatten, context)
     } yield result
   }
 
-  private def buffer(call: AggregateExpression, accumulators: Accumulators): Either[Fallback, Seq[Expression]] = {
+  private def compose(call: AggregateExpression, accumulators: Accumulators): Either[Fallback, Seq[Expression]] = {
     val incoming = Option.when(call.mode == Final || call.mode == PartialMerge) {
       call.aggregateFunction.inputAggBufferAttributes
     }
-    new AggregateBuffers(accumulators, call, incoming, decimals).compose
+    AggregateBuffers.compose(new AggregateStep(accumulators, call, incoming, evaluates, decimals))
   }
 
   private def results(
       aggregate: JValue,
       keys: Seq[Attribute],
       columns: Seq[Attribute],
-      buffers: Seq[Seq[Expression]],
+      values: Seq[Expression],
       context: PlanContext): Either[Fallback, JValue] = {
     if (aggregateExpressions.nonEmpty && !evaluates) {
-      Nodes.project(aggregate, keys ++ buffers.flatten, keys ++ columns, context)
+      Nodes.project(aggregate, keys ++ values, keys ++ columns, context)
     } else { // Two steps, since Spark evaluates every function, even where the results turn out not to need it.
-      val values = aggregateExpressions.zip(buffers).map((AggregateBuffers.evaluate _).tupled)
       Nodes
         .project(aggregate, keys ++ values, keys ++ columns, context)
         .flatMap(Nodes.project(_, resultExpressions, keys ++ aggregateAttributes, context))

@@ -19,6 +19,9 @@ object DecimalTotals {
   /** In an object, which the function's result is then computed from. */
   case object Evaluated extends DecimalTotals
 
+  /** The same, and both steps are one piece of generated code, so that no buffer is written between them. */
+  case object Fused extends DecimalTotals
+
   def of(op: BaseAggregateExec): DecimalTotals = {
     val inVariables = op match {
       case generated: AggregateCodegenSupport =>
@@ -27,10 +30,11 @@ object DecimalTotals {
     }
     val buffers = op.aggregateExpressions.flatMap(_.aggregateFunction.aggBufferAttributes)
     val evaluates = op.aggregateExpressions.exists(call => call.mode == Final || call.mode == Complete)
-    // With no exchange between them, both steps are one piece of generated code.
-    val fused = inVariables && op.child.outputPartitioning == SinglePartition
+    val fused = inVariables && op.child.outputPartitioning == SinglePartition &&
+      (!evaluates || op.child.isInstanceOf[BaseAggregateExec])
     if (!inVariables && buffers.forall(buffer => UnsafeRow.isMutable(buffer.dataType))) Bounded
-    else if (evaluates || fused) Evaluated
+    else if (fused) Fused
+    else if (evaluates) Evaluated
     else Unbounded
   }
 }

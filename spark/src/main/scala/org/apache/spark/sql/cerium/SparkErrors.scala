@@ -8,6 +8,7 @@ import scala.util.Try
 import org.apache.spark.{SparkArithmeticException, SparkException}
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression, SupportQueryContext}
+import org.apache.spark.sql.catalyst.expressions.aggregate.Percentile
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.types._
 
@@ -20,6 +21,10 @@ object SparkErrors {
       case Some(e) if parameters.contains("operand1") =>
         replay(e, parameters).getOrElse(
           SparkException.internalError(s"Cerium raised $condition for $e over $parameters, but Spark does not"))
+      case Some(percentile: Percentile) if parameters.contains("negativeValue") =>
+        QueryExecutionErrors.negativeValueUnexpectedError(
+          percentile.frequencyExpression,
+          parameters("negativeValue").toLong)
       case _ =>
         // Of the aggregates, only those of decimals say where in the query they are.
         val context = expression.collect {

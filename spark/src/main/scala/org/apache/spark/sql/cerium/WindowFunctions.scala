@@ -5,7 +5,7 @@ import scala.collection.mutable
 import org.json4s.{JArray, JBool, JField, JInt, JObject, JString, JValue}
 
 import org.apache.spark.sql.catalyst.expressions.{Left => _, Right => _, _}
-import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression
 import org.apache.spark.sql.types.BooleanType
 
 /** Composes the functions of one window node from the engine's ranks, and from accumulators over frames. */
@@ -26,6 +26,7 @@ final private[cerium] class WindowFunctions(order: Seq[SortOrder]) {
     Fallback
       .traverse(frames.toSeq) { case (frame, accumulators) =>
         for {
+          _ <- argumentsAreSafe(accumulators.args)
           edges <- WindowFrames.translate(frame, order, input, context)
           calls <- accumulators.translate(input, context)
         } yield JObject(edges :+ ("accumulators" -> calls))
@@ -36,7 +37,7 @@ final private[cerium] class WindowFunctions(order: Seq[SortOrder]) {
     case call: AggregateExpression => aggregate(call, frame)
     case shift: FrameLessOffsetWindowFunction => lagOrLead(shift)
     case NthValue(value, IntegerLiteral(nth), ignoreNulls) =>
-      pick("first", value, nth, ignoreNulls, frame, function).map(_.head)
+      Right(pick("first", value, nth, ignoreNulls, frame, function).head)
     case NTile(IntegerLiteral(buckets)) => Right(rank(function, "ntile", "buckets" -> JInt(buckets)))
     case _ => WindowFunctions.rankName(function, order).map(rank(function, _))
   }
@@ -50,20 +51,13 @@ final private[cerium] class WindowFunctions(order: Seq[SortOrder]) {
 
   /** Spark keeps a window's buffers in objects, where a decimal total may outgrow its type for a while. */
   private def aggregate(call: AggregateExpression, frame: SpecifiedWindowFrame): Either[Fallback, Expression] =
-    call.aggregateFunction match {
-      case _: Count | _: Sum | _: Average | _: Min | _: Max | _: First | _: Last if call.filter.isEmpty =>
-        for {
-          _ <- argumentsAreSafe(call.aggregateFunction.children)
-          buffer <- new AggregateBuffers(over(frame), call, None, DecimalTotals.Evaluated).compose
-        } yield AggregateBuffers.evaluate(call, buffer)
-      case other => WindowFunctions.unsupported(other)
-    }
+    AggregateBuffers.compose(new AggregateStep(over(frame), call, None, true, DecimalTotals.Evaluated)).map(_.head)
 
   /** A frame of the one row; or, to skip nulls, of all the rows on that side. */
   private def lagOrLead(shift: FrameLessOffsetWindowFunction): Either[Fallback, Expression] = {
     def from(function: String, nth: Int, ignoreNulls: Boolean, lower: Expression, upper: Expression) =
-      pick(function, shift.input, nth, ignoreNulls, SpecifiedWindowFrame(RowFrame, lower, upper), shift)
-    val picked = shift.offset match {
+      Right(pick(function, shift.input, nth, ignoreNulls, SpecifiedWindowFrame(RowFrame, lower, upper), shift))
+    val picked: Either[Fallback, Seq[Attribute]] = shift.offset match {
       case IntegerLiteral(offset) if offset != Int.MinValue =>
         if (!shift.ignoreNulls || offset == 0) from("first", 1, ignoreNulls = false, shift.offset, shift.offset)
         else if (offset > 0) from("first", offset, ignoreNulls = true, Literal(1), UnboundedFollowing)
@@ -83,7 +77,7 @@ final private[cerium] class WindowFunctions(order: Seq[SortOrder]) {
       nth: Int,
       ignoreNulls: Boolean,
       frame: SpecifiedWindowFrame,
-      owner: Expression): Either[Fallback, Seq[Attribute]] = argumentsAreSafe(Seq(value)).map { _ =>
+      owner: Expression): Seq[Attribute] = {
     val options = List("nth" -> JInt(nth), "ignore_nulls" -> JBool(ignoreNulls))
     over(frame).add(Accumulator(function, Seq(value.dataType, BooleanType), Seq(value), options = options), owner)
   }
@@ -101,9 +95,6 @@ private[cerium] object WindowFunctions {
     case rank: RankLike if rank.children.map(_.canonicalized) != order.map(_.child.canonicalized) =>
       Left(Fallback(s"${rank.prettyName} compares other keys than those of its window"))
     case _: RowNumber | _: RankLike | _: CumeDist => Right(function.prettyName)
-    case _ => unsupported(function)
+    case _ => Left(Fallback(s"window function ${function.prettyName} is not supported"))
   }
-
-  private def unsupported(function: Expression) =
-    Left(Fallback(s"window function ${function.prettyName} is not supported"))
 }

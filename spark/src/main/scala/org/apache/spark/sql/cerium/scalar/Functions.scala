@@ -6,7 +6,8 @@ import org.apache.spark.sql.cerium.{Types, Withheld}
 /** The registry: which of Spark's expressions the engine implements. */
 object Functions {
   val all: Seq[NativeFunction] = (
-    Arithmetic ::
+    Averages :: // Before the division that it narrows.
+      Arithmetic ::
       Arrays ::
       Assertions ::
       Casts ::
