@@ -1,7 +1,7 @@
 /* quantiles.h: what exact and approximate percentiles share. Both work them out as doubles. */
 #pragma once
 #include "functions/aggregate/accumulator.h"
-#include "functions/rounding.h"
+#include "functions/float_digits.h"
 
 typedef struct {
     size_t count;
