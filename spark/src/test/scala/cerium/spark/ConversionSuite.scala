@@ -94,6 +94,12 @@ class ConversionSuite extends TwoTables {
     }
   }
 
+  test("samples with replacement, and random splits, take Spark's rows") {
+    val plan = assertSameWithFallback(spark.range(0, 9000, 1, 3).toDF().sample(withReplacement = true, 1.5, seed = 4))
+    assert(operators(plan) == operators(plan, "Cerium"))
+    spark.table("big").randomSplit(Array(0.3, 0.7), seed = 5).foreach(assertSameAsSpark(_))
+  }
+
   test("several pipelines may run in one task") {
     val plan = assertSameAsSpark(spark.table("big").where("v > 3").coalesce(1).sortWithinPartitions("id"))
     assert(count(plan, "CeriumCoalesce") == 1 && count(plan, "CeriumSort") == 1)

@@ -35,7 +35,7 @@ object Operators {
     case GenerateExec(generator, carried, outer, generated, child) =>
       Right(CeriumGenerateExec(generator, carried, outer, generated, child))
     case op @ RangeExec(range) => Right(CeriumRangeExec(range.copy(numSlices = Some(op.numSlices))))
-    case SampleExec(lower, upper, false, seed, child) => Right(CeriumSampleExec(lower, upper, seed, child))
+    case sample: SampleExec => Right(CeriumSampleExec.from(sample))
     case CoalesceExec(count, child) => Right(CeriumCoalesceExec(count, child))
     case UnionExec(children) => Right(CeriumUnionExec(children))
     case SortExec(order, true, child, _) if child.outputPartitioning.isInstanceOf[RangePartitioning] =>
