@@ -4,7 +4,7 @@ set(SNAPPY "" CACHE FILEPATH "The archive from scripts/build-snappy; empty means
 include(${CMAKE_CURRENT_LIST_DIR}/fdlibm.cmake)
 
 add_library(dependencies INTERFACE)
-target_link_libraries(dependencies INTERFACE -l:libzstd.a -l:liblz4.a -l:libdeflate.a -l:libjson-c.a)
+target_link_libraries(dependencies INTERFACE -l:libzstd.a -l:liblz4.a -l:libdeflate.a -l:libjson-c.a -l:libcrypto.a)
 if(SNAPPY)
   target_link_libraries(dependencies INTERFACE ${SNAPPY})
 else()

@@ -21,12 +21,7 @@ SELECT s, part, startswith(s, part), endswith(s, part), contains(s, part), conca
 CREATE TABLE p USING parquet AS SELECT * FROM t, VALUES (0), (1), (2), (9), (-1), (-4), (-100), (2147483647), (-2147483648), (NULL)
   AS a(position), VALUES (0), (2), (-1), (13), (99), (2147483647), (-2147483648) AS b(chars);
 SELECT s, position, chars, substring(s, position, chars), substring(s, position), left(s, chars), right(s, 3) FROM p;
-SELECT s, length(s), substring(s, 1, 2) IN ('ab', 'aé') FROM t;
+SELECT s, length(s), octet_length(s), bit_length(s), substring(s, 1, 2) IN ('ab', 'aé') FROM t;
 CREATE TABLE b USING parquet AS SELECT binary(s) b FROM t;
-SELECT b, length(b), concat(b, X'00FF', b) FROM b;
-
--- case: letter case
-CREATE TABLE words USING parquet AS SELECT * FROM VALUES ('Az@[`{ and a longer tail'), (''), (NULL), ('straße İ ΑΣ') AS v(w);
-SELECT upper(w), lower(w) FROM words WHERE length(w) <> 11;
--- declines: not ASCII
-SELECT upper(w), lower(upper(concat(w, 'x'))) FROM words WHERE upper(w) <> 'A';
+SELECT b, length(b), octet_length(b), bit_length(b), concat(b, X'00FF', b), startswith(b, X'61'), endswith(b, X'6300'),
+  contains(b, X'80') FROM b;

@@ -11,7 +11,9 @@ object Functions {
       Arrays ::
       Assertions ::
       Casts ::
+      Characters ::
       Dates ::
+      Encodings ::
       Hashes ::
       Lambdas ::
       Logic ::
@@ -19,6 +21,7 @@ object Functions {
       Mathematics ::
       NestedCasts ::
       Rounding ::
+      StringFormats ::
       Strings ::
       Structs ::
       TimeArithmetic ::

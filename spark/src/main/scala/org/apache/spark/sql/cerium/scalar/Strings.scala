@@ -1,24 +1,97 @@
 package org.apache.spark.sql.cerium.scalar
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.types.StringType
-import org.apache.spark.unsafe.types.UTF8String
+import org.apache.spark.sql.catalyst.util.CharVarcharCodegenUtils
+import org.apache.spark.sql.types.{ArrayType, BinaryType, DataType, StringType}
+import org.apache.spark.unsafe.array.ByteArrayMethods
+import org.apache.spark.unsafe.types.{ByteArray, UTF8String}
 
+/** Measuring, searching, cutting and joining strings and binary values. */
 private object Strings extends Family {
-  private val OnlyAscii = "Spark's code takes text that is not ASCII."
+  val OnlyValid = "Spark's code takes invalid UTF-8."
+
+  /** The engine makes a whole batch of results at once, while the bridge takes large ones a few at a time. */
+  val MostCopies = 1024
+  private val FewCopies = s"Bridged for a constant length or count above $MostCopies."
+
+  private val Texts: DataType => Boolean = {
+    case ArrayType(element, _) => element == StringType
+    case other => other == StringType
+  }
+
+  plain[Length]("length")
+  plain[OctetLength]("octet_length")
+  plain[BitLength]("bit_length")
+  plain[Empty2Null]("empty_to_null")
 
   plain[StartsWith]("starts_with")
   plain[EndsWith]("ends_with")
   plain[Contains]("contains")
-  plain[Length]("length")
+  method(classOf[ByteArrayMethods], "startsWith") { case e => Call("starts_with", e.children) }
+  method(classOf[ByteArrayMethods], "endsWith") { case e => Call("ends_with", e.children) }
+  method(classOf[ByteArrayMethods], "contains") { case e => Call("contains", e.children) }
   native[Like](limits = "Bridged unless the pattern is a constant.") {
     case Like(text, pattern @ Literal(source: UTF8String, _), escape) if isPlainPattern(source.toString, escape) =>
       Call("like", Seq(text, pattern, Literal(escape.toString)))
   }
-  native[Substring]() { case e if e.dataType == StringType => Call("substring", e.children) }
+  plain[StringInstr]("instr")
+  plain[FindInSet]("find_in_set")
+  native[StringLocate]() {
+    case e if e.start.nullable => Call("case", Seq(IsNull(e.start), Literal(0), e.copy(start = KnownNotNull(e.start))))
+    case StringLocate(part, text, start) => Call("locate", Seq(start, part, text))
+  }
+
+  native[Substring]() {
+    case e if e.dataType == BinaryType => Call.declining("substring", e.children, raises = !isLiteral(e.len, _ >= 0))
+    case e => Call("substring", e.children)
+  }
+  native[SubstringIndex]() { case e =>
+    Call.declining("substring_index", e.children, raises = !isLiteral(e.countExpr, _ != Int.MinValue))
+  }
+  native[StringSplitSQL](Texts, OnlyValid) { case e => Call.declining("split_at", e.children, raises = false) }
+  plain[StringTrim]("trim")
+  plain[StringTrimLeft]("ltrim")
+  plain[StringTrimRight]("rtrim")
+
   native[Concat]() { case Concat(parts) if parts.nonEmpty => Call("concat", parts) }
-  native[Upper](limits = OnlyAscii) { case e => Call.declining("upper", e.children, raises = false) }
-  native[Lower](limits = OnlyAscii) { case e => Call.declining("lower", e.children, raises = false) }
+  plain[ConcatWs]("concat_ws", Texts)
+  native[Elt]() { case e => Call.declining("elt", e.children, raises = e.failOnError) }
+  plain[Overlay]("overlay")
+  plain[StringReplace]("replace")
+  native[Reverse]() { case e if e.dataType == StringType => Call("reverse", e.children) }
+
+  native[StringRepeat](limits = FewCopies)(growing("repeat"))
+  native[StringSpace](limits = FewCopies)(growing("repeat", Literal(" ") +: _.children))
+  native[StringLPad](limits = FewCopies)(growing("lpad"))
+  native[StringRPad](limits = FewCopies)(growing("rpad"))
+  method(classOf[ByteArray], "lpad", limits = FewCopies)(growing("lpad"))
+  method(classOf[ByteArray], "rpad", limits = FewCopies)(growing("rpad"))
+
+  method(classOf[CharVarcharCodegenUtils], "readSidePadding") { case e =>
+    Call.declining("read_char", e.children, raises = false)
+  }
+  method(classOf[CharVarcharCodegenUtils], "charTypeWriteSideCheck") { case e =>
+    Call.declining("write_char", e.children, raises = true)
+  }
+  method(classOf[CharVarcharCodegenUtils], "varcharTypeWriteSideCheck") { case e =>
+    Call.declining("write_varchar", e.children, raises = true)
+  }
+
+  plain[SoundEx]("soundex")
+  native[Levenshtein]() { case e => Call("levenshtein", e.children.padTo(3, Literal(Int.MaxValue))) }
+
+  def isLiteral(e: Expression, test: Int => Boolean): Boolean = e match {
+    case IntegerLiteral(value) => test(value)
+    case _ => false
+  }
+
+  /** The second argument sets the result's size. Unless that is known to be small, only Spark's rows may ask for it. */
+  private def growing(
+      name: String,
+      argsOf: Expression => Seq[Expression] = _.children): PartialFunction[Expression, Call] = {
+    case e if !isLiteral(argsOf(e)(1), _ > MostCopies) =>
+      Call.declining(name, argsOf(e), raises = !isLiteral(argsOf(e)(1), _ >= 0))
+  }
 
   /** Spark must raise the error for a misplaced escape. And since it reads invalid UTF-8 as U+FFFD, a pattern that
    *  holds one matches bytes other than its own.

@@ -1,43 +1,8 @@
-/* search.c: finding strings in strings, and LIKE. */
+/* search.c: whether a string holds another, and LIKE. */
 #include "functions/scalars.h"
-#include "functions/text.h"
+#include "functions/strings/find.h"
 
-#ifdef __AVX2__
-#include <immintrin.h>
-
-/* Which of 32 positions agree with the needle in its byte at `offset`. */
-CE_INLINE __m256i holds(const uint8_t *at, ce_text needle, size_t offset) {
-    return _mm256_cmpeq_epi8(_mm256_set1_epi8((char)needle.at[offset]),
-                             _mm256_loadu_si256((const void *)(at + offset)));
-}
-
-CE_INLINE uint64_t likely_starts(const uint8_t *at, ce_text needle) {
-    const size_t last = ce_text_size(needle) - 1;
-    return (uint32_t)_mm256_movemask_epi8(holds(at, needle, 0) & holds(at, needle, last / 2) & holds(at, needle, last));
-}
-
-/* Tests 64 positions at once for three of the needle's bytes, so that most strings take one step and no unpredictable
- * branch. They are too short to repay memmem's set-up. */
-CE_INLINE const uint8_t *find(ce_text text, ce_text needle) {
-    const size_t size = ce_text_size(needle);
-    if (size == 0) return text.at;
-    const uint8_t *at = text.at;
-    for (ptrdiff_t starts = text.end - at - (ptrdiff_t)size + 1; starts > 0; starts -= 64, at += 64) {
-        uint64_t hits = likely_starts(at, needle) | likely_starts(at + 32, needle) << 32;
-        for (hits = _bzhi_u64(hits, (unsigned)CE_MIN(starts, 64)); hits; hits &= hits - 1) {
-            const uint8_t *found = at + __builtin_ctzll(hits);
-            if (memcmp(found, needle.at, size) == 0) return found;
-        }
-    }
-    return NULL;
-}
-#else
-CE_INLINE const uint8_t *find(ce_text text, ce_text needle) {
-    return memmem(text.at, ce_text_size(text), needle.at, ce_text_size(needle));
-}
-#endif
-
-CE_SCALAR bool contains(ce_text text, ce_text part) { return find(text, part) != NULL; }
+CE_SCALAR bool contains(ce_text text, ce_text part) { return ce_text_find(text, part) != NULL; }
 
 CE_SCALAR bool starts_with(ce_text text, ce_text part) {
     const size_t size = ce_text_size(part);
@@ -138,7 +103,7 @@ CE_SCALAR bool like(ce_text text, const pattern *wanted) {
     if (!text.at) return false;
     if (next == last) return text.at == text.end;
     while (++next < last) {
-        const uint8_t *found = next->has_any_char ? match_by_chars(text, next, false) : find(text, next->text);
+        const uint8_t *found = next->has_any_char ? match_by_chars(text, next, false) : ce_text_find(text, next->text);
         if (!found) return false;
         text.at = next->has_any_char ? found : found + ce_text_size(next->text);
     }
@@ -154,11 +119,11 @@ static ce_status like_batch(ce_call *call) {
     return CE_OK;
 }
 
-enum { STRING = CE_KIND(CE_STRING), BOOLEAN = CE_KIND(CE_BOOLEAN) };
+enum { STRING = CE_KIND(CE_STRING), BYTES = STRING | CE_KIND(CE_BINARY), BOOLEAN = CE_KIND(CE_BOOLEAN) };
 const ce_function ce_search_functions[] = {
-    {"contains", {STRING, STRING}, BOOLEAN, .run = contains_batch},
-    {"starts_with", {STRING, STRING}, BOOLEAN, .run = starts_with_batch},
-    {"ends_with", {STRING, STRING}, BOOLEAN, .run = ends_with_batch},
+    {"contains", {BYTES, CE_AS_FIRST}, BOOLEAN, .run = contains_batch},
+    {"starts_with", {BYTES, CE_AS_FIRST}, BOOLEAN, .run = starts_with_batch},
+    {"ends_with", {BYTES, CE_AS_FIRST}, BOOLEAN, .run = ends_with_batch},
     {"like", {STRING, STRING, STRING}, BOOLEAN, .constant_tail = true, .bind = bind_like, .run = like_batch},
     {0},
 };
