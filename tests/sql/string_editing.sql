@@ -20,6 +20,11 @@ SELECT id, trim(s), ltrim(s), rtrim(s), btrim(s, part), trim(LEADING part FROM s
 SELECT id, trim(odd), btrim(odd, odd_part || 'a '), rtrim(odd_part, odd_part || odd || odd_part), ltrim('é東', odd), instr(odd, odd_part),
   instr(s, odd_part), locate(part, odd, n), locate(string(X'A9'), odd, k), find_in_set(odd_part, odd), substring_index(odd, odd_part, k),
   replace(odd, odd_part, '?'), reverse(odd || odd_part), ascii(odd), length(odd || odd_part) FROM t;
+SELECT id, split_part(s, part, if(k = 0, 1, k)), split_part(s, ',', 1), split_part(s, ',', -2), split_part('a,b', part, 2) FROM t;
+-- declines: invalid UTF-8
+SELECT id, split_part(odd, ',', 2), split_part(s, odd_part, 1), split_part(odd, '', 1) FROM t;
+-- error: INVALID_INDEX_OF_ZERO
+SELECT split_part(s, ',', k) FROM t;
 -- error: java.lang.NegativeArraySizeException
 SELECT substring_index(s, ',', edge) FROM t;
 
@@ -36,8 +41,7 @@ SELECT id, if(edge < 5, repeat(s, edge), '-'), if(edge < 5, space(edge), '-'), i
 SELECT repeat('abc', edge) FROM t;
 -- error: java.lang.NegativeArraySizeException
 SELECT lpad(b, n, b_part) FROM t;
--- bridged: repeat(
-SELECT repeat(part, 2000) FROM t WHERE id < 9;
+SELECT sum(octet_length(repeat(part, 20000))), sum(length(rpad(s, 9000 * n, part))) FROM t WHERE id < 99;
 CREATE TABLE fixed (id INT, c CHAR(6), v VARCHAR(6)) USING parquet;
 INSERT INTO fixed SELECT id, left(s, 6), left(s, 6) FROM t;
 SELECT id, c, length(c), c = 'ab', c IN ('a', 'é'), c = v FROM fixed;

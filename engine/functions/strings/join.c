@@ -33,7 +33,9 @@ CE_INLINE size_t write_parts(const ce_row *row, ce_text separator, uint8_t *at) 
     return size;
 }
 
+/* Spark evaluates the parts even if the separator is null. */
 static ce_text concat_ws(ce_row *row) {
+    if (!ce_vector_valid(&row->call->args[0], row->index)) return ce_row_null(row);
     const ce_text separator = ce_row_text(row, 0);
     const size_t size = write_parts(row, separator, NULL);
     uint8_t *at = size ? ce_row_room(row, size) : NULL;
@@ -42,22 +44,15 @@ static ce_text concat_ws(ce_row *row) {
     return (ce_text){text.at + ce_text_size(separator), text.end};
 }
 
-static ce_status bind_concat_ws(const ce_expr *expr, ce_pool *pool, const void **bound, ce_error *err) {
-    (void)pool, (void)bound;
-    for (size_t i = 0; i < expr->arg_count; i++) {
-        const ce_type *type = expr->args[i]->type;
-        if (type->kind == CE_ARRAY && type->children->kind != CE_STRING) {
-            return ce_bad_plan(err, "\"concat_ws\" joins only strings");
-        }
+static bool joins_strings(const ce_call_site *site) {
+    for (size_t i = 0; i < site->arg_count; i++) {
+        const ce_type *type = site->args[i]->type;
+        if (type->kind == CE_ARRAY && type->children->kind != CE_STRING) return false;
     }
-    return CE_OK;
+    return true;
 }
 
-static ce_status concat_ws_form(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out) {
-    ce_vector *args;
-    CE_TRY(ce_form_args(frame, expr, live, &args));
-    return ce_form_to_text(concat_ws, frame, expr, args, live, out);
-}
+static ce_status concat_ws_batch(ce_call *call) { return ce_map_to_text(concat_ws, call); }
 
 static ce_text elt(ce_row *row) {
     const int32_t chosen = ce_row_int(row, 0);
@@ -76,6 +71,7 @@ static ce_status rows_choosing(ce_frame *frame, const ce_vector *choices, size_t
     return ce_rows_where(frame, &chooses, true, out);
 }
 
+/* Only the chosen argument may raise an error. */
 static ce_status elt_form(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out) {
     ce_vector *args;
     CE_SCRATCH(args, frame->arena, expr->arg_count, frame->err);
@@ -86,17 +82,28 @@ static ce_status elt_form(ce_frame *frame, const ce_expr *expr, ce_rows live, ce
         CE_TRY(ce_rows_and(frame, reached, live, &reached));
         CE_TRY(ce_eval_plain(frame, expr->args[i], reached, &args[i]));
     }
-    return ce_form_to_text(elt, frame, expr, args, live, out);
+    ce_call call = {.frame = frame,
+                    .expr = expr,
+                    .mode = expr->state->mode,
+                    .rows = frame->rows,
+                    .arg_count = expr->arg_count,
+                    .args = args,
+                    .result = {.type = expr->type}};
+    CE_TRY(ce_rows_valid(frame, &args[0], &call.result.validity));
+    CE_TRY(ce_map_to_text(elt, &call));
+    *out = call.result;
+    return call.declined ? ce_decline_rows(frame, expr, args, call.declined, live, out) : CE_OK;
 }
 
 const ce_function ce_string_join_functions[] = {
     {"concat", {CE_TEXTS_OR_BLOBS, CE_AS_FIRST}, CE_AS_FIRST, .variadic = true, .run = concat_batch},
     {"concat_ws",
-     {CE_TEXTS, CE_TEXTS | CE_KIND(CE_ARRAY)},
+     {CE_TEXTS | CE_OR_NULL, CE_TEXTS | CE_KIND(CE_ARRAY) | CE_OR_NULL},
      CE_TEXTS,
      .variadic = true,
-     .bind = bind_concat_ws,
-     .form = concat_ws_form},
+     .opens = true,
+     .fits = joins_strings,
+     .run = concat_ws_batch},
     {"elt", {CE_INT32S, CE_TEXTS_OR_BLOBS}, CE_TEXTS_OR_BLOBS, .variadic = true, .form = elt_form},
     {0},
 };

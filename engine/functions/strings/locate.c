@@ -105,10 +105,7 @@ static ce_status split_at(ce_call *call) {
     return CE_OK;
 }
 
-static ce_status bind_split_at(const ce_expr *expr, ce_pool *pool, const void **bound, ce_error *err) {
-    (void)pool, (void)bound;
-    return expr->type->children->kind == CE_STRING ? CE_OK : ce_bad_plan(err, "\"split_at\" makes only strings");
-}
+static bool makes_strings(const ce_call_site *site) { return site->type->children->kind == CE_STRING; }
 
 static ce_status instr_batch(ce_call *call) { return ce_map_to_number(instr, sizeof(int32_t), call); }
 static ce_status locate_batch(ce_call *call) { return ce_map_to_number(locate, sizeof(int32_t), call); }
@@ -120,6 +117,6 @@ const ce_function ce_string_locate_functions[] = {
     {"locate", {CE_INT32S, CE_TEXTS, CE_TEXTS}, CE_INT32S, .run = locate_batch},
     {"find_in_set", {CE_TEXTS, CE_TEXTS}, CE_INT32S, .run = find_in_set_batch},
     {"substring_index", {CE_TEXTS, CE_TEXTS, CE_INT32S}, CE_TEXTS, .run = substring_index_batch},
-    {"split_at", {CE_TEXTS, CE_TEXTS}, CE_KIND(CE_ARRAY), .bind = bind_split_at, .run = split_at},
+    {"split_at", {CE_TEXTS, CE_TEXTS}, CE_KIND(CE_ARRAY), .fits = makes_strings, .run = split_at},
     {0},
 };

@@ -1,4 +1,5 @@
 /* pad.c: adding to the ends of strings and taking from them, as CHAR and VARCHAR also need. */
+#include "expr/bridge.h"
 #include "functions/strings/row.h"
 
 /* A row that Spark would not evaluate may ask for any size, so past this it gets no room. */
@@ -132,9 +133,19 @@ CE_SCALAR ce_text ltrim(ce_row *row) { return trim_start(row, ce_row_text(row, 0
 CE_SCALAR ce_text rtrim(ce_row *row) { return trim_end(row, ce_row_text(row, 0)); }
 CE_SCALAR ce_text trim(ce_row *row) { return trim_end(row, ltrim(row)); }
 
-static ce_status repeat_batch(ce_call *call) { return ce_map_to_text(repeat, call); }
-static ce_status lpad_batch(ce_call *call) { return ce_map_to_text(lpad, call); }
-static ce_status rpad_batch(ce_call *call) { return ce_map_to_text(rpad, call); }
+/* Reports the size of the results, by which the function's input is paced. */
+CE_INLINE ce_status map_growing(ce_text_function *function, ce_call *call) {
+    CE_TRY(ce_map_to_text(function, call));
+    const ce_otherwise *otherwise = call->expr->state->otherwise;
+    size_t bytes = 0;
+    for (size_t i = 0; i < call->rows; i++) bytes += ((const ce_string *)call->result.values)[i].size;
+    if (otherwise) *otherwise->bridge.crossed_bytes += bytes;
+    return CE_OK;
+}
+
+static ce_status repeat_batch(ce_call *call) { return map_growing(repeat, call); }
+static ce_status lpad_batch(ce_call *call) { return map_growing(lpad, call); }
+static ce_status rpad_batch(ce_call *call) { return map_growing(rpad, call); }
 static ce_status read_char_batch(ce_call *call) { return ce_map_to_text(read_char, call); }
 static ce_status write_char_batch(ce_call *call) { return ce_map_to_text(write_char, call); }
 static ce_status write_varchar_batch(ce_call *call) { return ce_map_to_text(write_varchar, call); }
@@ -143,9 +154,9 @@ static ce_status rtrim_batch(ce_call *call) { return ce_map_to_text(rtrim, call)
 static ce_status trim_batch(ce_call *call) { return ce_map_to_text(trim, call); }
 
 const ce_function ce_string_pad_functions[] = {
-    {"repeat", {CE_TEXTS, CE_INT32S}, CE_TEXTS, .run = repeat_batch},
-    {"lpad", {CE_TEXTS_OR_BLOBS, CE_INT32S, CE_AS_FIRST}, CE_AS_FIRST, .run = lpad_batch},
-    {"rpad", {CE_TEXTS_OR_BLOBS, CE_INT32S, CE_AS_FIRST}, CE_AS_FIRST, .run = rpad_batch},
+    {"repeat", {CE_TEXTS, CE_INT32S}, CE_TEXTS, .grows = true, .run = repeat_batch},
+    {"lpad", {CE_TEXTS_OR_BLOBS, CE_INT32S, CE_AS_FIRST}, CE_AS_FIRST, .grows = true, .run = lpad_batch},
+    {"rpad", {CE_TEXTS_OR_BLOBS, CE_INT32S, CE_AS_FIRST}, CE_AS_FIRST, .grows = true, .run = rpad_batch},
     {"read_char", {CE_TEXTS, CE_INT32S}, CE_TEXTS, .run = read_char_batch},
     {"write_char", {CE_TEXTS, CE_INT32S}, CE_TEXTS, .run = write_char_batch},
     {"write_varchar", {CE_TEXTS, CE_INT32S}, CE_TEXTS, .run = write_varchar_batch},

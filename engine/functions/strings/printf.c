@@ -185,11 +185,7 @@ static ce_text format_string(ce_row *row) {
     return ce_row_written(row, at);
 }
 
-static ce_status format_string_form(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector *out) {
-    ce_vector *args;
-    CE_TRY(ce_form_args(frame, expr, live, &args));
-    return ce_form_to_text(format_string, frame, expr, args, live, out);
-}
+static ce_status format_string_batch(ce_call *call) { return ce_map_to_text(format_string, call); }
 
 const ce_function ce_printf_functions[] = {
     {"format_number",
@@ -197,10 +193,10 @@ const ce_function ce_printf_functions[] = {
      CE_TEXTS,
      .run = format_number_batch},
     {"format_string",
-     {CE_TEXTS, CE_ATOMS},
+     {CE_TEXTS, CE_ATOMS | CE_OR_NULL},
      CE_TEXTS,
      .variadic = true,
      .bind = bind_format,
-     .form = format_string_form},
+     .run = format_string_batch},
     {0},
 };

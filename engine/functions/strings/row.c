@@ -1,7 +1,5 @@
 #include "functions/strings/row.h"
 
-#include "vector/nested.h"
-
 /* Rows share allocations of up to this size. What the last one leaves unused is wasted. */
 #define SHARED_BYTES (32 * CE_KIB)
 
@@ -44,33 +42,4 @@ uint8_t *ce_row_grow(ce_row *row, size_t bytes) {
     row->room = ce_arena_alloc(call->frame->arena, row->room_bytes, call->frame->err);
     if (!row->room) row->status = CE_FAILED;
     return row->room;
-}
-
-ce_status ce_form_to_text(ce_text_function *function, ce_frame *frame, const ce_expr *expr, const ce_vector *args,
-                          ce_rows live, ce_vector *out) {
-    ce_rows valid;
-    CE_TRY(ce_rows_valid(frame, &args[0], &valid));
-    ce_call call = {.frame = frame,
-                    .expr = expr,
-                    .mode = expr->state->mode,
-                    .bound = expr->state->bound,
-                    .rows = frame->rows,
-                    .arg_count = expr->arg_count,
-                    .args = args,
-                    .result = ce_flat(expr->type, sizeof(ce_string), NULL, valid),
-                    .live = live};
-    CE_TRY(ce_map_to_text(function, &call));
-    *out = call.result;
-    return call.declined ? ce_decline_rows(frame, expr, args, call.declined, live, out) : CE_OK;
-}
-
-ce_status ce_form_args(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector **out) {
-    CE_SCRATCH(*out, frame->arena, expr->arg_count, frame->err);
-    for (size_t i = 0; i < expr->arg_count; i++) {
-        ce_vector *arg = &(*out)[i];
-        const bool nested = ce_is_nested(expr->args[i]->type);
-        CE_TRY((nested ? ce_eval : ce_eval_plain)(frame, expr->args[i], live, arg));
-        if (nested) CE_TRY(ce_vector_unpack(arg, frame->rows, frame->arena, arg, frame->err));
-    }
-    return CE_OK;
 }

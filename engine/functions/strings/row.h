@@ -87,9 +87,3 @@ CE_INLINE ce_status ce_map_to_number(ce_number_function *function, unsigned widt
     }
     return row.status;
 }
-
-/* The same for a form, whose result is null only where its first argument is. `args` are flat, constant or open. */
-CE_CHECKED ce_status ce_form_to_text(ce_text_function *function, ce_frame *frame, const ce_expr *expr,
-                                     const ce_vector *args, ce_rows live, ce_vector *out);
-/* Evaluates all of a form's arguments, and opens the arrays among them. */
-CE_CHECKED ce_status ce_form_args(ce_frame *frame, const ce_expr *expr, ce_rows live, ce_vector **out);

@@ -3,7 +3,7 @@ package org.apache.spark.sql.cerium.scalar
 import scala.util.matching.Regex
 
 import org.apache.spark.sql.catalyst.expressions.{Expression, FormatNumber, FormatString, Literal, StringLiteral}
-import org.apache.spark.sql.cerium.scalar.Strings.{MostCopies, OnlyValid, isLiteral}
+import org.apache.spark.sql.cerium.scalar.Strings.{OnlyValid, SmallSize, isLiteral}
 import org.apache.spark.sql.types.{DoubleType, FloatType, IntegerType, IntegralType, StringType}
 
 /** `format_number` and `format_string`. The engine's `printf.c` describes the arguments that a format becomes. */
@@ -20,7 +20,7 @@ private object StringFormats extends Family {
 
   native[FormatNumber](limits = s"Bridged with a pattern. $FewDigits") {
     case e if e.d.dataType == IntegerType =>
-      Call.declining("format_number", e.children, raises = !isLiteral(e.d, _ <= MostCopies))
+      Call.declining("format_number", e.children, raises = !isLiteral(e.d, _ <= SmallSize))
   }
   native[FormatString](limits = s"$PlainFormats $FewDigits $OnlyValid")(Function.unlift(formatString))
 
@@ -48,7 +48,7 @@ private object StringFormats extends Family {
     val flags = specifier.group(2)
     val width = specifier.group(3).toIntOption.getOrElse(0)
     val decimals = Option(specifier.group(4)).map(_.toInt)
-    val fitsWidth = flags.count("-0".contains(_)) <= width.sign && width <= MostCopies
+    val fitsWidth = flags.count("-0".contains(_)) <= width.sign && width <= SmallSize
     Some((specifier.matched.last, value.dataType, decimals))
       .collect {
         case ('s', StringType, None) => ('s', "-", 0)

@@ -10,9 +10,8 @@ import org.apache.spark.unsafe.types.{ByteArray, UTF8String}
 private object Strings extends Family {
   val OnlyValid = "Spark's code takes invalid UTF-8."
 
-  /** The engine makes a whole batch of results at once, while the bridge takes large ones a few at a time. */
-  val MostCopies = 1024
-  private val FewCopies = s"Bridged for a constant length or count above $MostCopies."
+  /** A length or count that is harmless on rows that Spark would not evaluate. */
+  val SmallSize = 1024
 
   private val Texts: DataType => Boolean = {
     case ArrayType(element, _) => element == StringType
@@ -49,6 +48,10 @@ private object Strings extends Family {
     Call.declining("substring_index", e.children, raises = !isLiteral(e.countExpr, _ != Int.MinValue))
   }
   native[StringSplitSQL](Texts, OnlyValid) { case e => Call.declining("split_at", e.children, raises = false) }
+  native[ElementAt](limits = OnlyValid) { case e @ ElementAt(parts: StringSplitSQL, index, Some(default), false) =>
+    val part = Coalesce(Seq(e.copy(defaultValueOutOfBound = None), default))
+    Call("case", Seq(And(IsNotNull(parts), IsNotNull(index)), part))
+  }
   plain[StringTrim]("trim")
   plain[StringTrimLeft]("ltrim")
   plain[StringTrimRight]("rtrim")
@@ -60,12 +63,12 @@ private object Strings extends Family {
   plain[StringReplace]("replace")
   native[Reverse]() { case e if e.dataType == StringType => Call("reverse", e.children) }
 
-  native[StringRepeat](limits = FewCopies)(growing("repeat"))
-  native[StringSpace](limits = FewCopies)(growing("repeat", Literal(" ") +: _.children))
-  native[StringLPad](limits = FewCopies)(growing("lpad"))
-  native[StringRPad](limits = FewCopies)(growing("rpad"))
-  method(classOf[ByteArray], "lpad", limits = FewCopies)(growing("lpad"))
-  method(classOf[ByteArray], "rpad", limits = FewCopies)(growing("rpad"))
+  native[StringRepeat]() { case e => growing("repeat", e.children) }
+  native[StringSpace]() { case e => growing("repeat", Literal(" ") +: e.children) }
+  native[StringLPad]() { case e => growing("lpad", e.children) }
+  native[StringRPad]() { case e => growing("rpad", e.children) }
+  method(classOf[ByteArray], "lpad") { case e => growing("lpad", e.children) }
+  method(classOf[ByteArray], "rpad") { case e => growing("rpad", e.children) }
 
   method(classOf[CharVarcharCodegenUtils], "readSidePadding") { case e =>
     Call.declining("read_char", e.children, raises = false)
@@ -86,12 +89,8 @@ private object Strings extends Family {
   }
 
   /** The second argument sets the result's size. Unless that is known to be small, only Spark's rows may ask for it. */
-  private def growing(
-      name: String,
-      argsOf: Expression => Seq[Expression] = _.children): PartialFunction[Expression, Call] = {
-    case e if !isLiteral(argsOf(e)(1), _ > MostCopies) =>
-      Call.declining(name, argsOf(e), raises = !isLiteral(argsOf(e)(1), _ >= 0))
-  }
+  private def growing(name: String, args: Seq[Expression]): Call =
+    Call.declining(name, args, raises = !isLiteral(args(1), size => size >= 0 && size <= SmallSize))
 
   /** Spark must raise the error for a misplaced escape. And since it reads invalid UTF-8 as U+FFFD, a pattern that
    *  holds one matches bytes other than its own.
