@@ -2,7 +2,7 @@
 -- Every length across the blocks of the digests and the lines of Base64.
 CREATE TABLE t USING parquet AS SELECT id, b, string(b) s, array(0, 224, 256, 384, 512, 1, -256, NULL)[int(id % 8)] bits
   FROM (SELECT id, if(id = 300, NULL, substring(unhex(repeat(sha2(string(id), 512), 5)), 1, int(id))) b FROM range(301));
-SELECT id, md5(b), sha1(b), sha2(b, bits), sha2(b, 256), sha2(X'00', bits), crc32(b), hex(b), hex(s), unhex(lower(hex(b))),
+SELECT id, md5(b), sha1(b), sha2(b, bits), sha2(b, 256), sha2(X'00', bits), crc32(b), md5(s), hex(b), hex(s), unhex(lower(hex(b))),
   unhex(substring(hex(b), 2)), to_binary(hex(b)), base64(b), unbase64(base64(b)), to_binary(base64(b), 'base64') FROM t;
 SET spark.sql.chunkBase64String.enabled = false;
 SELECT id, base64(b) FROM t;
