@@ -17,13 +17,13 @@ typedef struct {
 
 /* Formatter rounds half up, from the shortest digits that read back as the value. DecimalFormat rounds the exact value
  * half to even. False if the result would depend on more than that. */
-static bool round_double(double value, unsigned scale, ce_tie tie, fixed_point *out) {
+static bool round_double(double value, unsigned scale, ce_rounding rounding, fixed_point *out) {
     if (scale > MOST_DOUBLE_DIGITS) return false;
     const double size = fabs(value), unit = (double)(int64_t)ce_power_of_ten(scale), below = floor(size * unit);
     if (!(below < (double)(int64_t)ce_power_of_ten(MOST_DOUBLE_DIGITS))) return false;
     const double half = (below + 0.5) / unit;
     bool up = size >= half;
-    if (size == half && tie == CE_HALF_EVEN) {
+    if (size == half && rounding == CE_HALF_EVEN) {
         if (below == 0 && scale >= 3) return false; /* Java misreads the ".0" of "5.0E-4". */
         const double excess = fma(size, unit, -(below + 0.5));
         up = excess > 0 || (excess == 0 && (int64_t)below % 2);
@@ -54,12 +54,12 @@ static uint8_t *put_fixed_point(uint8_t *at, fixed_point number, unsigned decima
     return at;
 }
 
-static bool round_arg(const ce_row *row, size_t arg, unsigned decimals, ce_tie tie, fixed_point *out) {
+static bool round_arg(const ce_row *row, size_t arg, unsigned decimals, ce_rounding rounding, fixed_point *out) {
     const ce_vector *numbers = &row->call->args[arg];
     const size_t slot = ce_vector_slot(numbers, row->index);
     switch (numbers->type->kind) {
-    case CE_DOUBLE: return round_double(((const double *)numbers->values)[slot], decimals, tie, out);
-    case CE_FLOAT: return round_double(((const float *)numbers->values)[slot], decimals, tie, out);
+    case CE_DOUBLE: return round_double(((const double *)numbers->values)[slot], decimals, rounding, out);
+    case CE_FLOAT: return round_double(((const float *)numbers->values)[slot], decimals, rounding, out);
     default: *out = round_decimal(ce_row_integer(row, arg), numbers->type->scale, decimals); return true;
     }
 }
