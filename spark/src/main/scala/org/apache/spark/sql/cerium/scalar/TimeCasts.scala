@@ -83,7 +83,7 @@ private object TimeCasts extends TimeFamily {
     Call.declining(name, args, raises = !e.isTryCast)
 
   /** The same cast, of a number that stands for the time. */
-  private def from(e: Cast, number: Expression): Call = sameAs(e.withNewChildren(Seq(number)))
+  private def from(e: Cast, number: Expression): Call = Call.of(e.withNewChildren(Seq(number)))
 
   private def asSeconds(micros: Expression): Expression =
     MakeDecimal(PreciseTimestampConversion(micros, micros.dataType, LongType), 19, 6, nullOnOverflow = true)

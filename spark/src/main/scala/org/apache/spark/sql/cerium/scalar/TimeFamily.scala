@@ -14,8 +14,5 @@ abstract private class TimeFamily extends Family {
   /** A time that overflows is an error with or without ANSI. */
   protected def checked(name: String, args: Expression*): Call = Call.declining(name, args, raises = true)
 
-  /** Leaves the work to an expression that has a row of its own. */
-  protected def sameAs(other: Expression): Call = Call("coalesce", Seq(other))
-
-  protected def alwaysNull(e: Expression): Call = sameAs(Literal(null, e.dataType))
+  protected def alwaysNull(e: Expression): Call = Call.of(Literal(null, e.dataType))
 }
