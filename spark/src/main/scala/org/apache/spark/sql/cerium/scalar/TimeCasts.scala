@@ -11,7 +11,8 @@ import org.apache.spark.sql.types._
 /** Casts from and to dates, timestamps and ANSI intervals. */
 private object TimeCasts extends TimeFamily {
   private val Limits = "Of strings that become timestamps, Spark's code takes those with a time but no date, " +
-    "and those that name a zone other than UTC or GMT."
+    "and those that name a zone other than UTC or GMT. " +
+    "Of those that become intervals, it takes any whose first number has more than eight digits."
 
   /** In months or microseconds, for the fields from years to seconds. */
   private val FieldUnits = Seq(12L, 1L, MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND)
@@ -29,9 +30,9 @@ private object TimeCasts extends TimeFamily {
     amongTimes(e).orElse(ofNumbers(e)).orElse(ofIntervals(e)).lift((e.child.dataType, e.dataType))
   })
 
-  private type Casts = PartialFunction[(DataType, DataType), Call]
+  private type Rules = PartialFunction[(DataType, DataType), Call]
 
-  private def amongTimes(e: Cast): Casts = {
+  private def amongTimes(e: Cast): Rules = {
     case (StringType, DateType) => failsUnderAnsi(e, "cast", e.child)
     case (StringType, to @ (TimestampType | TimestampNTZType)) => failsUnderAnsi(e, "cast", e.child, Zones.of(e, to))
     case (from @ (TimestampType | TimestampNTZType), StringType) =>
@@ -43,7 +44,7 @@ private object TimeCasts extends TimeFamily {
     case (TimestampNTZType, TimestampType) => failsUnlessTry(e, "convert_zone", e.child, Zones.of(e), Utc)
   }
 
-  private def ofNumbers(e: Cast): Casts = {
+  private def ofNumbers(e: Cast): Rules = {
     case (DateType, BooleanType | _: NumericType) if !Expressions.canFail(e.child) => alwaysNull(e)
     case (TimestampType, BooleanType) => from(e, UnixMicros(e.child))
     case (TimestampType, LongType) => Call("unix_seconds", e.children)
@@ -59,7 +60,7 @@ private object TimeCasts extends TimeFamily {
       Call.declining("from_seconds", Seq(e.child, Literal.FalseLiteral), raises = false)
   }
 
-  private def ofIntervals(e: Cast): Casts = {
+  private def ofIntervals(e: Cast): Rules = {
     case (Interval(first, last), StringType) =>
       Call.declining("format_interval", Seq(e.child, Literal(first), Literal(last)), raises = false)
     case (StringType, Interval(first, last)) =>

@@ -9,7 +9,7 @@ import org.apache.spark.sql.types._
 private object TimeFormats extends TimeFamily {
   private val Writing =
     "Bridged under `spark.sql.legacy.timeParserPolicy=LEGACY`, and unless the pattern is a constant " +
-      "made of text and the letters `yQMdDEaHkKhmsSXxZ`."
+      "made of text and the letters `yQMdDEaHkKhmsSXxZ`, without `QQQ`, offsets of four letters or more, or `[...]`."
   private val Reading =
     s"$Writing Also bridged if it has a field twice, or a number of no fixed width next to another. " +
       "Spark's code takes years outside 0 to 9999, and text that does not match if that may be an error."
