@@ -161,6 +161,8 @@ test-bench: $(BENCH_NEEDS)
 test-tpcds: test-classes build/venv.stamp build/queries.stamp
 	data=$$(scripts/generate-data tpcds 1) && CERIUM_TPCDS=$$data scripts/scalatest TpcdsSuite "$(ONLY)"
 
+# A run this long gains from the optimising JIT.
+test-random: export _JAVA_OPTIONS := -XX:TieredStopAtLevel=4
 test-random: test-classes
 	CERIUM_RANDOM_QUERIES=$(or $(QUERIES),20000) CERIUM_RANDOM_SEED=$(or $(SEED),0) scripts/scalatest RandomQuerySuite
 

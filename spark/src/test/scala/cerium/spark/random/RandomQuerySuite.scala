@@ -2,8 +2,12 @@ package cerium.spark.random
 
 import scala.util.{Random, Try}
 
-import org.apache.spark.sql.DataFrame
+import org.apache.spark.SparkConf
+import org.apache.spark.sql.{DataFrame, Encoders}
+import org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation
 import org.apache.spark.sql.cerium.Bridge
+import org.apache.spark.sql.classic.Dataset
 
 import cerium.spark.CeriumSuite
 import cerium.spark.compare.Outcome
@@ -15,7 +19,15 @@ class RandomQuerySuite extends CeriumSuite {
   private val firstSeed = sys.env.get("CERIUM_RANDOM_SEED").fold(0)(_.toInt)
   private val grammar = new Grammar(root.resolve("tests/random/grammar.txt"))
 
-  /** One file, so that both engines meet the rows in one order. */
+  override protected def sparkConf: SparkConf = super.sparkConf
+    .set("spark.sql.shuffle.partitions", "2")
+    .set("spark.sql.leafNodeDefaultParallelism", "1")
+    .set("spark.sql.optimizer.excludedRules", ConvertToLocalRelation.ruleName)
+    .set("spark.sql.ui.explainMode", "simple")
+
+  /** One partition, so that both engines meet the rows in one order. It is both a file, whose columns have dictionaries,
+   *  and a local relation, which is much quicker to query.
+   */
   override protected def beforeAll(): Unit = withoutCerium {
     val columns = for ((name, values) <- grammar.values; n <- 0 until Grammar.ColumnsPerType) yield {
       val position = if (n == 0) "id" else s"hash(id, '$name')"
@@ -28,7 +40,11 @@ class RandomQuerySuite extends CeriumSuite {
       "spark.sql.parquet.outputTimestampType" -> "TIMESTAMP_MICROS",
       "spark.sql.parquet.datetimeRebaseModeInWrite" -> "CORRECTED"
     )(rows.write.parquet(folder))
-    spark.read.parquet(folder).createOrReplaceTempView("t")
+    val stored = spark.read.parquet(folder)
+    val execution = stored.queryExecution
+    val local = LocalRelation(execution.analyzed.output, execution.executedPlan.executeCollect().toSeq)
+    stored.createOrReplaceTempView("stored")
+    new Dataset(spark, local, Encoders.row(stored.schema)).createOrReplaceTempView("held")
   }
 
   /** Under ANSI some edge value fails nearly any query, so those read a few rows. */
@@ -36,18 +52,18 @@ class RandomQuerySuite extends CeriumSuite {
     private val random = new Random(scala.util.hashing.byteswap64(seed))
     private def pick(choices: String*) = choices(random.nextInt(choices.length))
     private val ansi = random.nextInt(3) == 0
+    private val table = pick("stored", "held", "held", "held")
     private val firstRow = random.nextInt(Rows)
     private val rows = if (ansi) s"id BETWEEN $firstRow AND ${firstRow + random.nextInt(4)}" else "true"
 
     val settings: Seq[(String, String)] = Seq(
       "spark.sql.ansi.enabled" -> ansi.toString,
       "spark.sql.adaptive.enabled" -> pick("true", "false", "false"),
-      "spark.sql.shuffle.partitions" -> "2",
       "spark.sql.session.timeZone" -> pick("UTC", "America/Los_Angeles", "Asia/Kathmandu", "America/Sao_Paulo")
     )
     val query: Phrase = grammar.phrase("query", 1 + random.nextInt(3), random)
 
-    def text(select: String): String = s"WITH v AS (SELECT * FROM t WHERE $rows) $select"
+    def text(select: String): String = s"WITH v AS (SELECT * FROM $table WHERE $rows) $select"
   }
 
   /** Spark's run and Cerium's, unless Spark refuses the query before it reads a row, or has a bug of its own. */
@@ -72,6 +88,7 @@ class RandomQuerySuite extends CeriumSuite {
     for (trial <- Iterator.from(firstSeed).map(Trial).takeWhile(_ => tried < queryCount)) withConf(trial.settings: _*) {
       for ((expected, actual) <- runs(trial.text(trial.query.sql))) {
         tried += 1
+        if (tried % 1000 == 0) println(s"$tried queries, up to seed ${trial.seed}: $differing differ")
         difference(expected, actual) match {
           case Some(found) =>
             differing += 1
