@@ -65,7 +65,8 @@ class FunctionPageSuite extends CeriumSuite {
   private def page: String = (Seq(s"""# Functions
        |
        |Where each of Spark's built-in functions runs. Those in C come from $classesInC of Spark's expression classes.
-       |[Limits](#limits) lists their forms that are bridged, and the rare values that they leave to Spark's code.
+       |[Limits](#limits) lists their forms that are bridged, and the rare values that they leave to Spark's code;
+       |[those of aggregates](sql.md#aggregates) are apart.
        |Whatever is [bridged](sql.md#the-bridge) gives the same results at Spark's speed, inside a native operator.
        |
        |`make function-page` writes this page from the registry, by planning each function's documented examples.

@@ -13,10 +13,7 @@ import org.apache.spark.sql.types.DataType
  *  fills them, so that either step of an aggregation may run on either side.
  */
 object AggregateBuffers {
-  val all: Seq[NativeAggregate] = DeclarativeAggregates.functions ++ ImperativeAggregates.functions
-
-  /** Their subclasses are native too, and so are the functions that Spark replaces with any of these. */
-  def nativeClasses: Seq[Class[_]] = all.map(_.function)
+  private val all: Seq[NativeAggregate] = DeclarativeAggregates.functions ++ ImperativeAggregates.functions
 
   /** The function's buffer; or, if the step evaluates it, just its result. */
   private[cerium] def compose(step: AggregateStep): Either[Fallback, Seq[Expression]] = {
@@ -29,7 +26,7 @@ object AggregateBuffers {
 
 /** One row of the registry.
  *
- *  @param limits for the manual and for EXPLAIN: which calls leave their operator to Spark
+ *  @param limits for EXPLAIN: which calls leave their operator to Spark
  */
 final case class NativeAggregate(function: Class[_], limits: String, compose: AggregateStep => Option[Seq[Expression]])
 
