@@ -20,7 +20,8 @@ typedef struct {
 
     bool *used;        /* By the operator above. */
     bool *varying;     /* Used, and stored in the current file. */
-    bool returns_open; /* Some such column is nested. The collector would have to pack it, which costs more than it saves. */
+    bool returns_open; /* Some such column is nested. The collector would have to pack it, which costs more than it
+                          saves. */
     unsigned *readers; /* For the next window. */
     ce_row_range rows; /* What is left of the current range of the row group. */
     size_t row_bytes;
@@ -63,7 +64,8 @@ static ce_status enter_group(scan_op *scan, ce_error *err) {
             ce_pq_leaf *leaf = &reader->leaves[i];
             leaf->needed = scan->readers[c] > 0;
             /* Without the index, only its levels tell which rows a page of a list holds. */
-            const bool may_skip = ce_pq_is_repeated(leaf) ? scan->filter.step_count > 0 : scan->pruner.skipped_count > 0;
+            const bool may_skip =
+                ce_pq_is_repeated(leaf) ? scan->filter.step_count > 0 : scan->pruner.skipped_count > 0;
             if (leaf->needed && may_skip) {
                 CE_TRY(ce_pq_pages_locate(&leaf->column.pages, &reader->index, reader->group.row_count, err));
             }

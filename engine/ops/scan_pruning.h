@@ -9,7 +9,7 @@ typedef struct {
 
 /* Start from {.arena.pool = pool}. */
 typedef struct {
-    ce_arena arena; /* For the bounds. */
+    ce_arena arena;    /* For the bounds. */
     ce_bounds *bounds; /* Of each column. */
     ce_pq_page_summary *summaries;
     ce_row_range *skipped; /* In order of their starts. They may overlap. */

@@ -32,7 +32,8 @@ ce_status ce_window_load(ce_window *window, size_t column, ce_error *err) {
     const ce_pq_node *source = ce_window_source(window, column);
     if (!source) return CE_OK;
     for (size_t i = source->first_leaf; i < source->end_leaf; i++) {
-        if (ce_pq_column_load(&window->reader->leaves[i].column, err) != CE_OK) return ce_window_blame_file(window, err);
+        if (ce_pq_column_load(&window->reader->leaves[i].column, err) != CE_OK)
+            return ce_window_blame_file(window, err);
     }
     return CE_OK;
 }
@@ -46,8 +47,8 @@ ce_status ce_window_decode(ce_window *window, size_t column, ce_error *err) {
         *vector = *state->constant;
         return CE_OK;
     }
-    const ce_status status = ce_pq_read(window->reader, ce_window_source(window, column), window->first_row, window->rows,
-                                               window->arena, vector, err);
+    const ce_status status = ce_pq_read(window->reader, ce_window_source(window, column), window->first_row,
+                                        window->rows, window->arena, vector, err);
     return status == CE_OK ? CE_OK : ce_window_blame_file(window, err);
 }
 

@@ -51,7 +51,8 @@ static ce_status find_rows(const assembly *job, const ce_pq_node *node, size_t r
     uint64_t *validity;
     CE_SCRATCH(valid, job->arena, rows + 1, job->err);
     CE_SCRATCH(validity, job->arena, ce_words(rows), job->err);
-    const size_t found = spans ? walk_levels(leaf, node, rows, valid, spans) : walk_levels(leaf, node, rows, valid, NULL);
+    const size_t found =
+        spans ? walk_levels(leaf, node, rows, valid, spans) : walk_levels(leaf, node, rows, valid, NULL);
     if (found != rows) return disagree(leaf, job->err);
     for (size_t i = 0; spans && i < rows; i++) spans[i].count = spans[i + 1].start - spans[i].start;
     ce_bits_from_flags(valid, rows, validity);
@@ -117,7 +118,8 @@ ce_status ce_pq_read(ce_pq_reader *reader, const ce_pq_node *column, int64_t fir
     if (column->kind == CE_PQ_NODE_LEAF) {
         return ce_pq_column_read(&reader->leaves[column->first_leaf].column, first_row, rows, arena, out, err);
     }
-    if (column->kind == CE_PQ_NODE_ROW_INDEX) return number_rows(reader->group.first_row + first_row, rows, arena, out, err);
+    if (column->kind == CE_PQ_NODE_ROW_INDEX)
+        return number_rows(reader->group.first_row + first_row, rows, arena, out, err);
     for (size_t i = column->first_leaf; i < column->end_leaf; i++) {
         CE_TRY(ce_pq_leaf_read(&reader->leaves[i], first_row, rows, arena, err));
     }

@@ -184,7 +184,12 @@ void ce_pq_conversion_choose(ce_pq_conversion *conversion) {
 }
 
 ce_pq_conversion ce_pq_levels_only(const ce_pq_field *field, bool row_by_row) {
-    return (ce_pq_conversion){.field = field, .type = ce_type_of(CE_NULL), .type_name = "void", .row_by_row = row_by_row, .inexact = true, .run = refuse};
+    return (ce_pq_conversion){.field = field,
+                              .type = ce_type_of(CE_NULL),
+                              .type_name = "void",
+                              .row_by_row = row_by_row,
+                              .inexact = true,
+                              .run = refuse};
 }
 
 /* Appends the names from the root to the field, as far as they fit. */

@@ -107,7 +107,8 @@ bool ce_pq_rounds_to_decimal(const ce_pq_field *field) {
 ce_status ce_pq_round_decimals(const ce_pq_conversion *conversion, const uint8_t *physical, size_t count,
                                ce_arena *arena, ce_vector *out, ce_error *err) {
     const int added_digits = conversion->type->scale - stored_scale(conversion->field);
-    const ce_uint128 factor = ce_power_of_ten(CE_MAX(added_digits, 0)), divisor = ce_power_of_ten(CE_MAX(-added_digits, 0));
+    const ce_uint128 factor = ce_power_of_ten(CE_MAX(added_digits, 0)),
+                     divisor = ce_power_of_ten(CE_MAX(-added_digits, 0));
     const ce_uint128 limit = ce_power_of_ten(conversion->type->precision) / factor;
     ce_int128 *values;
     uint8_t *fits;

@@ -19,7 +19,7 @@ static void parse_logical_type(ce_thrift *thrift, ce_thrift_field *outer, ce_pq_
         [1] = CE_PQ_TEXT,         [4] = CE_PQ_TEXT,  [DECIMAL] = CE_PQ_DECIMAL, [6] = CE_PQ_DATE,
         [7] = CE_PQ_OTHER,        [12] = CE_PQ_TEXT, [TIMESTAMP] = CE_PQ_OTHER, [13] = CE_PQ_TEXT,
         [11] = CE_PQ_ALWAYS_NULL, [14] = CE_PQ_TEXT, [INTEGER] = CE_PQ_SIGNED,  [15] = CE_PQ_OTHER,
-        [2] = CE_PQ_MAP, [3] = CE_PQ_LIST};
+        [2] = CE_PQ_MAP,          [3] = CE_PQ_LIST};
     ce_thrift_enter(thrift, outer);
     CE_THRIFT_FIELDS(thrift, kind) {
         out->annotation = (size_t)kind.id < CE_COUNT(annotations) ? annotations[kind.id] : CE_PQ_OTHER;
@@ -40,7 +40,21 @@ static void parse_logical_type(ce_thrift *thrift, ce_thrift_field *outer, ce_pq_
 }
 
 static void apply_converted_type(int64_t converted, ce_pq_field *out) {
-    enum { UTF8, MAP, MAP_KEY_VALUE, LIST, ENUM, DECIMAL, DATE, MILLIS = 9, MICROS, UINT_8, INT_8 = 15, JSON = 19, BSON };
+    enum {
+        UTF8,
+        MAP,
+        MAP_KEY_VALUE,
+        LIST,
+        ENUM,
+        DECIMAL,
+        DATE,
+        MILLIS = 9,
+        MICROS,
+        UINT_8,
+        INT_8 = 15,
+        JSON = 19,
+        BSON
+    };
     switch (converted) {
     case UTF8:
     case ENUM:

@@ -154,7 +154,8 @@ static ce_status match_elements(matcher *job, const ce_pq_wanted *wanted, const 
     CE_TRY(add_children(job, node, CE_PQ_NODE_LIST, node->type->child_count));
     const ce_pq_field *field = first;
     for (size_t c = 0; c < node->child_count; c++, field = ce_pq_next_sibling(field)) {
-        CE_TRY(match(job, &wanted->children[c], field, field == repeated ? ELEMENT : WHOLE, elements, &node->children[c]));
+        CE_TRY(
+            match(job, &wanted->children[c], field, field == repeated ? ELEMENT : WHOLE, elements, &node->children[c]));
     }
     return CE_OK;
 }
@@ -175,7 +176,8 @@ static ce_status match_list(matcher *job, const ce_pq_wanted *wanted, const ce_p
         repeated->repetition != CE_PQ_REPEATED || (is_map && repeated->child_count != 2)) {
         return differs(job, wanted, group);
     }
-    return match_elements(job, wanted, repeated, !is_map && is_element(group, repeated) ? repeated : repeated + 1, node);
+    return match_elements(job, wanted, repeated, !is_map && is_element(group, repeated) ? repeated : repeated + 1,
+                          node);
 }
 
 static ce_status match_variant(matcher *job, const ce_pq_wanted *wanted, const ce_pq_field *group, ce_pq_node *node) {
@@ -212,7 +214,8 @@ static ce_status match_shape(matcher *job, const ce_pq_wanted *wanted, const ce_
         node->definition -= field->repetition != CE_PQ_REQUIRED;
         return kind == CE_ARRAY ? match_elements(job, wanted, field, field, node) : differs(job, wanted, field);
     }
-    if (!field->is_group) return needs_group(node->type) ? differs(job, wanted, field) : match_leaf(job, wanted, field, node);
+    if (!field->is_group)
+        return needs_group(node->type) ? differs(job, wanted, field) : match_leaf(job, wanted, field, node);
     if (wanted->meaning == CE_PQ_AS_VARIANT) return match_variant(job, wanted, field, node);
     if (kind == CE_STRUCT) return match_struct(job, wanted, field, node);
     return ce_is_nested(node->type) ? match_list(job, wanted, field, node) : differs(job, wanted, field);
@@ -222,7 +225,11 @@ static ce_status match_shape(matcher *job, const ce_pq_wanted *wanted, const ce_
 static ce_status match(matcher *job, const ce_pq_wanted *wanted, const ce_pq_field *field, field_role role,
                        ce_pq_depth rows, ce_pq_node *node) {
     const size_t first_leaf = job->reader->leaf_count;
-    *node = (ce_pq_node){.type = wanted->fallback.type, .constant = wanted->fallback, .first_leaf = first_leaf, .end_leaf = first_leaf, .rows = rows};
+    *node = (ce_pq_node){.type = wanted->fallback.type,
+                         .constant = wanted->fallback,
+                         .first_leaf = first_leaf,
+                         .end_leaf = first_leaf,
+                         .rows = rows};
     if (wanted->meaning == CE_PQ_AS_ROW_INDEX) node->kind = CE_PQ_NODE_ROW_INDEX;
     if (!field || node->kind == CE_PQ_NODE_ROW_INDEX) return CE_OK;
     node->constant = ce_nulls(node->type);
@@ -242,9 +249,11 @@ static bool has_ids(const ce_pq_footer *footer) {
 ce_status ce_pq_match_columns(ce_pq_reader *reader, ce_error *err) {
     const ce_pq_options *options = &reader->options;
     if (options->needs_ids && !has_ids(&reader->footer)) {
-        return ce_corrupt(err, "the table has field ids and the file has none; see spark.sql.parquet.fieldId.read.ignoreMissing");
+        return ce_corrupt(
+            err, "the table has field ids and the file has none; see spark.sql.parquet.fieldId.read.ignoreMissing");
     }
     matcher job = {reader, {.pool = reader->file_pool}, err};
     reader->leaf_count = 0;
-    return match_fields(&job, options->columns, options->column_count, reader->footer.fields, (ce_pq_depth){0}, reader->columns);
+    return match_fields(&job, options->columns, options->column_count, reader->footer.fields, (ce_pq_depth){0},
+                        reader->columns);
 }

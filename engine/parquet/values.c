@@ -20,7 +20,8 @@ static bool encoding_suits(ce_pq_encoding encoding, ce_pq_physical physical) {
     case CE_PQ_DELTA_BINARY_PACKED: return physical == CE_PQ_INT32 || physical == CE_PQ_INT64;
     case CE_PQ_DELTA_LENGTH_BYTE_ARRAY: return physical == CE_PQ_BYTE_ARRAY;
     case CE_PQ_DELTA_BYTE_ARRAY: return physical == CE_PQ_BYTE_ARRAY || physical == CE_PQ_FIXED_BYTES;
-    case CE_PQ_BYTE_STREAM_SPLIT: return physical != CE_PQ_BOOLEAN && physical != CE_PQ_INT96 && physical != CE_PQ_BYTE_ARRAY;
+    case CE_PQ_BYTE_STREAM_SPLIT:
+        return physical != CE_PQ_BOOLEAN && physical != CE_PQ_INT96 && physical != CE_PQ_BYTE_ARRAY;
     default: return false;
     }
 }
@@ -175,7 +176,8 @@ static ce_status read_streams(ce_pq_values *values, ce_pq_picks picks, ce_arena 
     CE_SCRATCH(joined, arena, picks.count * value_bytes, err);
     for (size_t i = 0; i < picks.count; i++) {
         const uint8_t *first = stream + ce_pq_position(picks, i);
-        for (size_t byte = 0; byte < value_bytes; byte++) joined[i * value_bytes + byte] = first[byte * values->stream_bytes];
+        for (size_t byte = 0; byte < value_bytes; byte++)
+            joined[i * value_bytes + byte] = first[byte * values->stream_bytes];
     }
     *out = joined;
     return CE_OK;

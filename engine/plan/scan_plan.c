@@ -23,7 +23,8 @@ static ce_status build_meaning(const ce_json *json, const ce_type *type, bool is
     if (meaning == CE_PQ_AS_TYPED) return CE_OK;
     const bool fits = type->kind == (meaning == CE_PQ_AS_VARIANT ? CE_BINARY : CE_LONG) &&
                       (is_column || meaning != CE_PQ_AS_ROW_INDEX);
-    return fits ? CE_OK : ce_bad_plan(err, "a %s cannot be read as \"%s\"", ce_kind_name(type->kind), meanings[meaning]);
+    return fits ? CE_OK
+                : ce_bad_plan(err, "a %s cannot be read as \"%s\"", ce_kind_name(type->kind), meanings[meaning]);
 }
 
 /* `parent` is NULL for a column. */
@@ -82,8 +83,8 @@ static ce_status build_split(const ce_json *json, ce_pq_split *out, ce_error *er
     return CE_OK;
 }
 
-static ce_status build_constants(ce_builder *builder, const ce_json *json, ce_schema schema,
-                                        const ce_vector **out, ce_error *err) {
+static ce_status build_constants(ce_builder *builder, const ce_json *json, ce_schema schema, const ce_vector **out,
+                                 ce_error *err) {
     if (schema.count == 0) return CE_OK;
     const ce_json *values;
     size_t count;

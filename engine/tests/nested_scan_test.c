@@ -12,9 +12,11 @@ enum { MAX_ROWS = 6000, MAX_ENTRIES = 1 << 18, MAX_FILE_BYTES = 8 << 20 };
 enum { MARK, TEXT, NUMBER, LEAF_COUNT };
 
 static const ce_type number_type = {.kind = CE_INT};
-static const ce_type field_types[] = {{.kind = CE_STRING}, {.kind = CE_ARRAY, .child_count = 1, .children = &number_type}};
+static const ce_type field_types[] = {{.kind = CE_STRING},
+                                      {.kind = CE_ARRAY, .child_count = 1, .children = &number_type}};
 static const ce_type element_type = {.kind = CE_STRUCT, .child_count = 2, .children = field_types};
-static const ce_type column_types[] = {{.kind = CE_INT}, {.kind = CE_ARRAY, .child_count = 1, .children = &element_type}};
+static const ce_type column_types[] = {{.kind = CE_INT},
+                                       {.kind = CE_ARRAY, .child_count = 1, .children = &element_type}};
 
 typedef struct {
     uint8_t levels[2]; /* Repetition and definition. */

@@ -43,11 +43,15 @@ static void want(size_t part, const ce_pq_field *field, bool as_element) {
     }
     const size_t first = file.part_count;
     assert_true((file.part_count += type.child_count) <= MAX_PARTS);
-    for (size_t c = 0; c < type.child_count; c++, child = ce_pq_next_sibling(child)) want(first + c, child, has_repeated_child);
+    for (size_t c = 0; c < type.child_count; c++, child = ce_pq_next_sibling(child))
+        want(first + c, child, has_repeated_child);
     type.children = &file.types[first];
     file.types[part] = type;
     (void)snprintf(file.names[part], sizeof file.names[part], "%.*s", (int)field->name.bytes_left, field->name.at);
-    file.wanted[part] = (ce_pq_wanted){.name = file.names[part], .type_name = "", .fallback = ce_nulls(&file.types[part]), .children = &file.wanted[first]};
+    file.wanted[part] = (ce_pq_wanted){.name = file.names[part],
+                                       .type_name = "",
+                                       .fallback = ce_nulls(&file.types[part]),
+                                       .children = &file.wanted[first]};
 }
 
 static void load_file(const char *path) {
@@ -90,7 +94,8 @@ static ce_expr *random_predicate(test_task *task, const ce_batch *rows, uint64_t
     ce_expr *column, *literal;
     CHECK_OK(ce_bind_column(task->data, c, &file.types[c], &column, &task->err), &task->err);
     const size_t row = test_below(seed, rows->rows);
-    if (form == 4 || ce_is_nested(column->type)) return test_predicate(task, row % 2 ? "is_null" : "is_not_null", column, NULL);
+    if (form == 4 || ce_is_nested(column->type))
+        return test_predicate(task, row % 2 ? "is_null" : "is_not_null", column, NULL);
     ce_vector value = ce_flat(&file.types[c], rows->columns[c].width, NULL, NULL);
     value.encoding = CE_CONSTANT;
     value.values = (const uint8_t *)rows->columns[c].values + row * value.width;
@@ -175,7 +180,8 @@ static void damage(uint64_t *seed) {
     }
     for (size_t left = 1 + test_below(seed, 3); left > 0; left--) {
         const bool in_footer = test_below(seed, 2);
-        test_damage_byte(file.bytes + in_footer * file.footer_start, in_footer ? footer_bytes : file.footer_start, seed);
+        test_damage_byte(file.bytes + in_footer * file.footer_start, in_footer ? footer_bytes : file.footer_start,
+                         seed);
     }
 }
 

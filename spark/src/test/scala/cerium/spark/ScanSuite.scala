@@ -70,7 +70,8 @@ class ScanSuite extends CeriumSuite {
 
   test("buckets are pruned, and need no shuffle") {
     val rows = spark.range(0, 400, 1, 1).selectExpr("id % 50 k", "id")
-    withoutCerium(rows.write.bucketBy(8, "k").option("path", tempDir().resolve("table").toString).saveAsTable("buckets"))
+    withoutCerium(
+      rows.write.bucketBy(8, "k").option("path", tempDir().resolve("table").toString).saveAsTable("buckets"))
     try {
       val all = assertSameAsSpark("select k, sum(id) from buckets group by k")
       assert(operators(all, "CeriumShuffle").isEmpty)

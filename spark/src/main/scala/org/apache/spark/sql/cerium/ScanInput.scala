@@ -130,7 +130,10 @@ final class ScanInput(nodeId: Int, files: Array[PartitionedFile], constants: Fil
         val matches = s"[${parameter("first")}, ${parameter("second")}]"
         QueryExecutionErrors.foundDuplicateFieldInCaseInsensitiveModeError(parameter("column"), matches)
       case "CERIUM_TYPE_MISMATCH" =>
-        new SchemaColumnConvertNotSupportedException(s"[${parameter("column")}]", parameter("physical"), parameter("type"))
+        new SchemaColumnConvertNotSupportedException(
+          s"[${parameter("column")}]",
+          parameter("physical"),
+          parameter("type"))
     }
     cause.map(withPath(parameter("file"), _))
   }
