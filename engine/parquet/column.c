@@ -36,10 +36,12 @@ ce_status ce_pq_column_load(ce_pq_column *column, ce_error *err) {
     if (column->page_loaded) return CE_OK;
     const ce_pq_encoding encoding = column->pages.page.encoding;
     if (ce_pq_uses_dictionary(encoding)) CE_TRY(ce_pq_column_load_dictionary(column, err));
-    if (encoding == CE_PQ_BYTE_STREAM_SPLIT && !column->conversion.row_by_row) {
-        return ce_corrupt(err, "Spark's vectorised reader does not support BYTE_STREAM_SPLIT");
-    }
     const ce_pq_field *field = column->conversion.field;
+    const bool packs_levels = field->max_definition > 0 && column->pages.page.definition_encoding == CE_PQ_BIT_PACKED;
+    if ((packs_levels || encoding == CE_PQ_BYTE_STREAM_SPLIT) && !column->conversion.row_by_row) {
+        return ce_corrupt(err, "Spark's vectorised reader does not support %s",
+                          packs_levels ? "BIT_PACKED levels" : "BYTE_STREAM_SPLIT values");
+    }
     ce_pq_body body;
     CE_TRY(ce_pq_pages_body(&column->pages, field, &body, err));
     ce_rle_open(&column->repetitions, body.repetitions, ce_bit_width(field->max_repetition));

@@ -125,7 +125,7 @@ typedef struct {
 
 typedef struct {
     ce_pq_page_kind kind;
-    ce_pq_encoding encoding, level_encoding;
+    ce_pq_encoding encoding, definition_encoding, repetition_encoding;
     uint32_t stored_bytes, raw_bytes, value_count;
     uint32_t repetition_bytes, definition_bytes; /* Version 2: levels lie uncompressed before the values. */
     bool uncompressed;

@@ -11,7 +11,8 @@ static void parse_page_v1(ce_thrift *thrift, ce_thrift_field *outer, bool has_le
     CE_THRIFT_FIELDS(thrift, field) {
         if (field.id == 1) out->value_count = parse_size(thrift, &field);
         if (field.id == 2) out->encoding = parse_size(thrift, &field);
-        if (field.id == 3 && has_levels) out->level_encoding = parse_size(thrift, &field);
+        if (field.id == 3 && has_levels) out->definition_encoding = parse_size(thrift, &field);
+        if (field.id == 4 && has_levels) out->repetition_encoding = parse_size(thrift, &field);
     }
 }
 
@@ -31,7 +32,7 @@ static void parse_page_v2(ce_thrift *thrift, ce_thrift_field *outer, ce_pq_page 
 bool ce_pq_parse_page_header(ce_reader *bytes, ce_pq_page *out) {
     ce_thrift thrift = {.bytes = *bytes};
     unsigned required = 0;
-    *out = (ce_pq_page){.level_encoding = CE_PQ_RLE};
+    *out = (ce_pq_page){.definition_encoding = CE_PQ_RLE, .repetition_encoding = CE_PQ_RLE};
     CE_THRIFT_FIELDS(&thrift, field) {
         switch (field.id) {
         case 1: out->kind = parse_size(&thrift, &field); break;

@@ -111,7 +111,31 @@ static ce_status split_off(ce_reader *bytes, size_t size, ce_reader *out, ce_err
     return ce_take(bytes, size, 1, &out->at, err);
 }
 
-static ce_status split_off_sized(ce_reader *bytes, ce_reader *out, ce_error *err) {
+/* BIT_PACKED levels run from each byte's highest bit down. They become one packed run of the RLE encoding. */
+static ce_status repack_levels(const ce_pq_pages *pages, ce_reader *bytes, unsigned width, uint8_t **buffer,
+                               ce_reader *out, ce_error *err) {
+    enum { HEADER_BYTES = 5 };
+    const size_t count = pages->page.value_count, size = (count * width + 7) / 8;
+    const uint8_t *packed;
+    CE_TRY(ce_take(bytes, size, 1, &packed, err));
+    CE_TRY(ce_pool_grow(pages->codecs->pool, buffer, 0, HEADER_BYTES + size, err));
+    const size_t header = (count + 7) / 8 * 2 + 1;
+    for (size_t i = 0; i < HEADER_BYTES; i++) (*buffer)[i] = (header >> 7 * i & 127) | (i + 1 < HEADER_BYTES) << 7;
+    uint8_t *run = memset(*buffer + HEADER_BYTES, 0, size);
+    for (size_t from = 0; from < count * width; from++) {
+        const size_t to = from / width * width + (width - 1 - from % width);
+        run[to / 8] |= (packed[from / 8] >> (7 - from % 8) & 1) << to % 8;
+    }
+    *out = (ce_reader){*buffer, HEADER_BYTES + size};
+    return CE_OK;
+}
+
+/* From a page of version 1. */
+static ce_status split_off_levels(const ce_pq_pages *pages, ce_reader *bytes, ce_pq_encoding encoding,
+                                  unsigned max_level, uint8_t **buffer, ce_reader *out, ce_error *err) {
+    if (max_level == 0) return CE_OK;
+    if (encoding == CE_PQ_BIT_PACKED) return repack_levels(pages, bytes, ce_bit_width(max_level), buffer, out, err);
+    if (encoding != CE_PQ_RLE) return ce_corrupt(err, "levels in encoding %u are not supported", encoding);
     const uint8_t *size;
     CE_TRY(ce_take(bytes, 1, 4, &size, err));
     return split_off(bytes, ce_load32(size), out, err);
@@ -131,12 +155,10 @@ ce_status ce_pq_pages_body(ce_pq_pages *pages, const ce_pq_field *field, ce_pq_b
                                 page->raw_bytes - level_bytes, &pages->raw, values, err);
     }
     CE_TRY(ce_pq_decompress(pages->codecs, pages->chunk->codec, stored, page->raw_bytes, &pages->raw, values, err));
-    if (field->max_definition == 0) return CE_OK;
-    if (page->level_encoding != CE_PQ_RLE) {
-        return ce_corrupt(err, "levels in encoding %u are not supported", page->level_encoding);
-    }
-    if (field->max_repetition > 0) CE_TRY(split_off_sized(values, &out->repetitions, err));
-    return split_off_sized(values, &out->definitions, err);
+    CE_TRY(split_off_levels(pages, values, page->repetition_encoding, field->max_repetition,
+                            &pages->repacked_repetitions, &out->repetitions, err));
+    return split_off_levels(pages, values, page->definition_encoding, field->max_definition,
+                            &pages->repacked_definitions, &out->definitions, err);
 }
 
 ce_status ce_pq_pages_dictionary(ce_pq_pages *pages, ce_reader *values, ce_error *err) {

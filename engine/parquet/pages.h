@@ -10,6 +10,7 @@ typedef struct {
     ce_pq_codecs *codecs;
     ce_pq_buffer stored;
     uint8_t *raw, *raw_dictionary;
+    uint8_t *repacked_repetitions, *repacked_definitions;
 
     const ce_pq_chunk *chunk;
     size_t request_bytes; /* How much to ask the host for at a time. */
@@ -33,7 +34,7 @@ int64_t ce_pq_pages_indexed_end(ce_pq_pages *pages);
 /* For a column with one value in each row: moves on to the data page that holds `row`. */
 CE_CHECKED ce_status ce_pq_pages_seek(ce_pq_pages *pages, int64_t row, ce_error *err);
 
-/* The parts of a data page. Levels that the field cannot have are empty. */
+/* The parts of a data page. Levels are in the RLE encoding, and empty if the field cannot have them. */
 typedef struct {
     ce_reader repetitions, definitions, values;
 } ce_pq_body;

@@ -22,6 +22,7 @@ CREATE TABLE t USING parquet AS
 SELECT text, id FROM t WHERE id > 45;
 SELECT count(*) FROM t;
 SELECT * FROM t WHERE record.a % 7 = 0;
+SELECT record FROM t WHERE size(list) > 1 AND exists(list, e -> e % 9 = 0) AND record.b[id] = 'v';
 
 -- case: nested columns that were added later, with and without defaults
 CREATE TABLE t (id INT) USING parquet;

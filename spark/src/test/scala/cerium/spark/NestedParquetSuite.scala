@@ -1,11 +1,20 @@
 package cerium.spark
 
+import java.util.HexFormat
+
 import scala.util.{Random, Using}
 
+import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.{Path => HadoopPath}
+import org.apache.parquet.bytes.BytesInput
+import org.apache.parquet.column.Encoding
+import org.apache.parquet.column.statistics.Statistics
 import org.apache.parquet.example.data.Group
 import org.apache.parquet.example.data.simple.SimpleGroup
+import org.apache.parquet.hadoop.ParquetFileWriter
 import org.apache.parquet.hadoop.example.ExampleParquetWriter
+import org.apache.parquet.hadoop.metadata.CompressionCodecName
+import org.apache.parquet.hadoop.util.HadoopOutputFile
 import org.apache.parquet.schema.{MessageTypeParser, Type}
 import org.apache.spark.sql.{DataFrame, Row}
 import org.apache.spark.sql.catalyst.InternalRow
@@ -117,6 +126,27 @@ class NestedParquetSuite extends ParquetFiles {
       }
     }
     withConf("spark.sql.parquet.enableVectorizedReader" -> "false")(assertSameAsSpark(readAs("flat array<int>")))
+  }
+
+  test("BIT_PACKED levels, which Spark reads only row by row") {
+    val file = new HadoopPath(tempDir().resolve("packed.parquet").toUri)
+    val schema = MessageTypeParser.parseMessageType("message m { optional group a (LIST) { repeated int32 n; } }")
+    val output = HadoopOutputFile.fromPath(file, new Configuration)
+    val writer = new ParquetFileWriter(output, schema, ParquetFileWriter.Mode.CREATE, 1L << 20, 0, 64, 64, false)
+    // [1, 2], null, [], [3]: repetition levels 0 1 0 0 0, definition levels 2 2 0 1 2, and three values.
+    val page = BytesInput.from(HexFormat.of.parseHex("40" + "a180" + "010000000200000003000000"))
+    val statistics: Statistics[_] = Statistics.createStats(schema.getColumns.get(0).getPrimitiveType)
+    val bitPacked = Encoding.valueOf("BIT_PACKED")
+    writer.start()
+    writer.startBlock(4)
+    writer.startColumn(schema.getColumns.get(0), 5, CompressionCodecName.UNCOMPRESSED)
+    writer.writeDataPage(5, page.size.toInt, page, statistics, 4L, bitPacked, bitPacked, Encoding.PLAIN)
+    writer.endColumn()
+    writer.endBlock()
+    writer.end(java.util.Map.of())
+    def query = spark.read.parquet(file.toString)
+    assertSameError(query, "FAILED_READ_FILE.NO_HINT")
+    withConf("spark.sql.parquet.enableVectorizedReader" -> "false")(assertSameAsSpark(query))
   }
 
   test("fields that the file lacks, and structs that have no others") {

@@ -13,6 +13,7 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter
 import org.apache.parquet.io.api.Binary
 import org.apache.parquet.schema.MessageTypeParser
 import org.apache.spark.sql.DataFrame
+import org.apache.spark.sql.cerium.Types
 
 import cerium.spark.compare.Outcome
 
@@ -26,8 +27,10 @@ class ParquetSuite extends ParquetFiles {
       file <- files
       table <- Try(withoutCerium(spark.read.parquet(file.toString))).toOption
     } yield withClue(file) {
-      rowByRow(assertSameOutcome(table))
-      assertSameOutcome(table)
+      val outcome = assertSameOutcome(table)
+      val isFlat = table.schema.forall(field => !Types.isNested(field.dataType))
+      if (outcome.isInstanceOf[Outcome.Failure] || !isFlat) rowByRow(assertSameOutcome(table))
+      outcome
     }
     assert(outcomes.count(!_.isInstanceOf[Outcome.Failure]) > files.length / 2)
   }

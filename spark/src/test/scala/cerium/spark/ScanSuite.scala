@@ -57,7 +57,8 @@ class ScanSuite extends CeriumSuite {
   test("a struct's fields prune, and the pages of lists are skipped with it") {
     val folder = tempDir().resolve("table")
     val rows = spark.range(0, 60000, 1, 1).selectExpr("struct(struct(id) t) s", "array(md5(string(id)), 'x') a")
-    withoutCerium(rows.write.option("parquet.page.row.count.limit", "1000").parquet(folder.toString))
+    val layout = Map("parquet.page.row.count.limit" -> "1000", "parquet.enable.dictionary" -> "false")
+    withoutCerium(rows.write.options(layout).parquet(folder.toString))
     val plan = assertSameAsSpark(spark.read.parquet(folder.toString).where("s.t.id in (7, 45000)"))
     assert(metric(plan, "CeriumScan", "bytesRead") < 200000)
   }
