@@ -99,7 +99,7 @@ jar: $(JAR)
 
 $(JAR): spark/target/main.stamp $(LIBRARY) LICENSE
 	install -D -m 644 LICENSE build/resources/META-INF/LICENSE
-	@for name in ssl zstd lz4 snappy deflate json-c; do \
+	@for name in ssl zstd lz4 snappy deflate json-c pcre2; do \
 		install -D -m 644 /usr/share/doc/lib$$name-dev/copyright build/resources/META-INF/licenses/$$name; done
 	install -D -m 644 /usr/share/doc/newlib-source/copyright build/resources/META-INF/licenses/newlib
 	mkdir -p $(@D)

@@ -5,6 +5,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/fdlibm.cmake)
 
 add_library(dependencies INTERFACE)
 target_link_libraries(dependencies INTERFACE -l:libzstd.a -l:liblz4.a -l:libdeflate.a -l:libjson-c.a -l:libcrypto.a)
+target_link_libraries(dependencies INTERFACE -l:libpcre2-8.a)
 if(SNAPPY)
   target_link_libraries(dependencies INTERFACE ${SNAPPY})
 else()

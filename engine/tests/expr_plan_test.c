@@ -66,8 +66,8 @@ static void malformed_expressions_are_refused(void **state) {
               LITERAL("{'hex': '00000002000000010000000000000009ff'}", "binary")),
         CALL2("case", "integer", COLUMN(0), COLUMN(0)),
         CALL2("case", "integer", LITERAL("true", "boolean"), COLUMN(1)),
-        CALL3("like", "boolean", COLUMN(1), LITERAL("'a!'", "string"), LITERAL("'!'", "string")),
-        CALL3("like", "boolean", COLUMN(1), LITERAL("null", "string"), LITERAL("'!'", "string")),
+        CALL3("like", "boolean", COLUMN(1), LITERAL("'a'", "string"), LITERAL("'!!'", "string")),
+        CALL3("like", "boolean", COLUMN(1), LITERAL("'a'", "string"), COLUMN(1)),
     };
     expr_fixture *fixture = *state;
     for (size_t i = 0; i < CE_COUNT(malformed); i++) {

@@ -8,8 +8,6 @@ CREATE TABLE t USING parquet AS SELECT * FROM VALUES (''), ('a'), ('abc'), ('a%c
 SELECT s, s LIKE '%special%requests%', s NOT LIKE 'a%c', s LIKE 'a_c', s LIKE 'a__c', s LIKE 'a___c', s LIKE 'a____c', s LIKE '%_c_',
   s LIKE '_%_%_', s LIKE 'a\\%c', s LIKE 'a\\_%', s LIKE '%\\\\%', s LIKE 'a#%c' ESCAPE '#', s LIKE '%の_キ%', s LIKE '%%',
   s LIKE 'a%a', s LIKE '%a%c%c', s LIKE '%e_ue%s' FROM t;
--- bridged: like(STRING)
-SELECT s, s LIKE s FROM t WHERE s = 'abc';
 
 -- case: search
 CREATE TABLE p USING parquet AS SELECT a.s, b.part FROM t a, VALUES (''), ('a'), ('c'), ('é'), ('haggle'), ('twelve bytes'),

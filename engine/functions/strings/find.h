@@ -44,3 +44,14 @@ CE_INLINE size_t ce_text_count(ce_text text, ce_text needle) {
     for (const uint8_t *found; (found = ce_text_find(text, needle)); text.at = found + ce_text_size(needle)) count++;
     return count;
 }
+
+CE_INLINE bool ce_text_starts_with(ce_text text, ce_text part) {
+    const size_t size = ce_text_size(part);
+    if (size == 0) return true;
+    return size <= ce_text_size(text) && text.at[0] == part.at[0] && memcmp(text.at, part.at, size) == 0;
+}
+
+CE_INLINE bool ce_text_ends_with(ce_text text, ce_text part) {
+    return ce_text_size(part) <= ce_text_size(text) &&
+           ce_text_starts_with((ce_text){text.end - ce_text_size(part), text.end}, part);
+}

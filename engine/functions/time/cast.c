@@ -1,6 +1,7 @@
 /* cast.c: casts from strings to dates and timestamps, which take any leading part of "2024-02-29 23:59:59.9+01:00". */
+#include "functions/time/cast.h"
+
 #include "functions/scalars.h"
-#include "functions/time/outcome.h"
 #include "functions/time/spelling.h"
 
 /* False unless the text ends with the date, or goes on after a whole one with a separator, which stays unread. */
@@ -41,24 +42,32 @@ static bool may_be_time_alone(ce_text text) {
     return ce_read_number(&text, 1, 2, &hour) && (is_marked || ce_read_char(&text, ':'));
 }
 
-CE_SCALAR ce_outcome parse_date(const ce_call *call, size_t row) {
-    ce_text text = ce_without_padding(ce_text_at(call->args, row));
+ce_outcome ce_text_to_date(ce_text text) {
+    text = ce_without_padding(text);
     int64_t days;
     return read_date(&text, 7, &days) && days == (int32_t)days ? ce_value(days) : ce_no_value(CE_ROW_FAULT);
 }
 
-CE_SCALAR ce_outcome parse_timestamp(const ce_call *call, size_t row) {
-    const ce_text whole = ce_without_padding(ce_text_at(call->args, row));
-    ce_text text = whole;
+ce_outcome ce_text_to_timestamp(ce_text text, const ce_zone *zone, bool ignores_offset) {
+    text = ce_without_padding(text);
+    const ce_text whole = text;
     int64_t days;
     int32_t second_of_day = 0, micros = 0, offset;
     if (!read_date(&text, 6, &days)) return ce_no_value(may_be_time_alone(whole) ? CE_ROW_DECLINED : CE_ROW_FAULT);
     const bool has_time = ce_read_char(&text, ' ') || ce_read_char(&text, 'T');
     if (has_time && !read_time(&text, &second_of_day, &micros)) return ce_no_value(CE_ROW_FAULT);
     const int64_t local = days * CE_DAY_SECONDS + second_of_day;
-    if (ce_at_end(text)) return ce_timestamp(ce_zone_instant(call->bound, local), micros);
+    if (ce_at_end(text)) return ce_timestamp(ce_zone_instant(zone, local), micros);
     if (!is_plain_zone(text, &offset)) return ce_no_value(CE_ROW_DECLINED);
-    return ce_timestamp(call->result.type->kind == CE_TIMESTAMP_NTZ ? local : local - offset, micros);
+    return ce_timestamp(ignores_offset ? local : local - offset, micros);
+}
+
+CE_SCALAR ce_outcome parse_date(const ce_call *call, size_t row) {
+    return ce_text_to_date(ce_text_at(call->args, row));
+}
+
+CE_SCALAR ce_outcome parse_timestamp(const ce_call *call, size_t row) {
+    return ce_text_to_timestamp(ce_text_at(call->args, row), call->bound, call->result.type->kind == CE_TIMESTAMP_NTZ);
 }
 
 static ce_status parse_date_batch(ce_call *call) { return ce_map_rows(parse_date, call); }

@@ -15,11 +15,13 @@ object Functions {
       Dates ::
       Encodings ::
       Hashes ::
+      Json ::
       Lambdas ::
       Logic ::
       Maps ::
       Mathematics ::
       NestedCasts ::
+      Regexes ::
       Rounding ::
       StringFormats ::
       Strings ::

@@ -4,7 +4,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.util.CharVarcharCodegenUtils
 import org.apache.spark.sql.types.{ArrayType, BinaryType, DataType, StringType}
 import org.apache.spark.unsafe.array.ByteArrayMethods
-import org.apache.spark.unsafe.types.{ByteArray, UTF8String}
+import org.apache.spark.unsafe.types.ByteArray
 
 /** Measuring, searching, cutting and joining strings and binary values. */
 private object Strings extends Family {
@@ -29,10 +29,6 @@ private object Strings extends Family {
   method(classOf[ByteArrayMethods], "startsWith") { case e => Call("starts_with", e.children) }
   method(classOf[ByteArrayMethods], "endsWith") { case e => Call("ends_with", e.children) }
   method(classOf[ByteArrayMethods], "contains") { case e => Call("contains", e.children) }
-  native[Like](limits = "Bridged unless the pattern is a constant.") {
-    case Like(text, pattern @ Literal(source: UTF8String, _), escape) if isPlainPattern(source.toString, escape) =>
-      Call("like", Seq(text, pattern, Literal(escape.toString)))
-  }
   plain[StringInstr]("instr")
   plain[FindInSet]("find_in_set")
   native[StringLocate]() {
@@ -91,13 +87,4 @@ private object Strings extends Family {
   /** The second argument sets the result's size. Unless that is known to be small, only Spark's rows may ask for it. */
   private def growing(name: String, args: Seq[Expression]): Call =
     Call.declining(name, args, raises = !isLiteral(args(1), size => size >= 0 && size <= SmallSize))
-
-  /** Spark must raise the error for a misplaced escape. And since it reads invalid UTF-8 as U+FFFD, a pattern that
-   *  holds one matches bytes other than its own.
-   */
-  private def isPlainPattern(pattern: String, escape: Char): Boolean = {
-    val chars = pattern.iterator
-    def escapesWell = chars.nextOption().exists(next => next == '%' || next == '_' || next == escape)
-    escape < 0x80 && chars.forall(char => char != 0xfffd && (char != escape || escapesWell))
-  }
 }

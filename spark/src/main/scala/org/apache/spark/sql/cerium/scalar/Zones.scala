@@ -33,7 +33,7 @@ private object Zones {
     }
   }
 
-  private def literal(zone: ZoneId): Literal = Literal(encoded.getOrElseUpdate(zone, encode(zone)))
+  def literal(zone: ZoneId): Literal = Literal(encoded.getOrElseUpdate(zone, encode(zone)))
 
   private def encode(zone: ZoneId): Array[Byte] = {
     val transitions = zone.getRules.getTransitions.asScala
