@@ -7,14 +7,18 @@ static size_t ascii_distance(ce_text word, ce_text text) {
     const size_t size = ce_text_size(word);
     for (const uint8_t *at = text.at; at < text.end; at++) places[*at] = 0;
     for (size_t i = 0; i < size; i++) places[word.at[i]] = 0;
-    for (size_t i = 0; i < size; i++) places[word.at[i]] |= UINT64_C(1) << i;
+    uint64_t last = 0;
+    for (size_t i = 0; i < size; i++) {
+        last = UINT64_C(1) << i;
+        places[word.at[i]] |= last;
+    }
     uint64_t rises = UINT64_MAX, falls = 0;
     size_t distance = size;
     for (; text.at < text.end; text.at++) {
         const uint64_t matches = places[*text.at];
         const uint64_t same_as_diagonal = (((matches & rises) + rises) ^ rises) | matches | falls;
         const uint64_t gains = falls | ~(same_as_diagonal | rises), losses = rises & same_as_diagonal;
-        distance += (gains >> (size - 1) & 1) - (losses >> (size - 1) & 1);
+        distance += ((gains & last) != 0) - ((losses & last) != 0);
         rises = losses << 1 | ~(same_as_diagonal | gains << 1 | 1);
         falls = same_as_diagonal & (gains << 1 | 1);
     }
