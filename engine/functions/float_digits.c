@@ -54,6 +54,8 @@ bool ce_shortest_digits(double value, bool single, ce_float_digits *out) {
 
     const position at = locate((leading_bit | fraction) >> unused_bits, exponent, places);
     const ce_uint128 down = at.mark % 10 * at.step + at.past, up = 10 * at.step - down;
+    /* Versions differ too on a decimal that lies just halfway between two large whole numbers. */
+    if (down == at.reach || up == at.reach) return false;
     const bool rounds_up = 2 * at.past + at.mark % 2 > at.step; /* The step is even, so halves go to even. */
     const uint64_t mark = down < at.reach ? at.mark / 10 * 10
                           : up < at.reach ? at.mark / 10 * 10 + 10

@@ -9,7 +9,7 @@ typedef struct {
 } ce_float_digits;
 
 /* The digits that Double.toString prints for a finite value other than zero, or Float.toString if `single`.
- * False for the rare values whose digits depend on the Java version, and for the very small and the very large.
+ * False for those whose digits may depend on the Java version, and for the very small.
  * It is true for every double from 1e-15 to 2^53, except powers of two below 2^-21. */
 bool ce_shortest_digits(double value, bool single, ce_float_digits *out);
 

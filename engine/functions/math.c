@@ -57,8 +57,13 @@ static double area_tanh(double x) { return 0.5 * (fdlibm_log1p(x) - fdlibm_log1p
 static double angle(double y, double x) { return fdlibm_atan2(y + 0.0, x + 0.0); }
 static double sign(double x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
 
-/* Where C gives 1 for these, Java gives NaN. */
-static double power(double x, double y) { return isnan(y) || (isinf(y) && fabs(x) == 1) ? NAN : fdlibm_pow(x, y); }
+/* Later versions of Newlib stop short only for smaller values. */
+static double exponential(double x) { return fabs(x) < 0x1p-28 ? 1 + x : fdlibm_exp(x); }
+
+/* C and Java disagree on where a NaN gives 1, and on whether an infinite power of 1 is a number. */
+static double power(double x, double y) {
+    return y == 0 ? 1 : isnan(y) || (isinf(y) && fabs(x) == 1) ? NAN : fdlibm_pow(x, y);
+}
 
 /* Copies of the library differ in their branch for huge exponents. */
 static ce_status pow_batch(ce_call *call) {
@@ -78,7 +83,7 @@ static ce_status ln_batch(ce_call *call) { return logarithm(call, fdlibm_log, 0)
 static ce_status log2_batch(ce_call *call) { return logarithm(call, log_two, 0); }
 static ce_status log10_batch(ce_call *call) { return logarithm(call, fdlibm_log10, 0); }
 static ce_status log1p_batch(ce_call *call) { return logarithm(call, fdlibm_log1p, -1); }
-static ce_status exp_batch(ce_call *call) { return apply(call, fdlibm_exp); }
+static ce_status exp_batch(ce_call *call) { return apply(call, exponential); }
 static ce_status expm1_batch(ce_call *call) { return apply(call, fdlibm_expm1); }
 static ce_status cbrt_batch(ce_call *call) { return apply(call, fdlibm_cbrt); }
 static ce_status hypot_batch(ce_call *call) { return apply2(call, fdlibm_hypot); }

@@ -43,7 +43,7 @@ CREATE TABLE edges USING parquet AS SELECT double(x) * sign x FROM VALUES ('0'),
   ('1e-300'), ('709.9'), ('745.1'), ('1.3407807929942596e154'), ('1.7976931348623157e308'), (NULL) AS v(x), VALUES (1), (-1) AS w(sign);
 CREATE TABLE t USING parquet AS SELECT a.x, b.x y FROM edges a, edges b
   UNION ALL SELECT xxhash64(id) / pow(10, 16 + id % 6), hash(id) / pow(10, 7 + id % 5) FROM range(5000);
-SELECT x, y, ln(x), log(x), log(y, x), log2(x), log10(x), log1p(x), exp(x), expm1(x), pow(x, y % 2000), pow(x, 2), pow(x, y * double('Inf')), cbrt(x), hypot(x, y),
+SELECT x, y, ln(x), log(x), log(y, x), log2(x), log10(x), log1p(x), exp(x), exp(x * 1e-9), expm1(x), pow(x, y % 2000), pow(x, 2), pow(x, y * double('Inf')), cbrt(x), hypot(x, y),
   asin(x), acos(x), atan(x), atan2(x, y), sinh(x), cosh(x), tanh(x), asinh(x), acosh(x), atanh(x), degrees(x), radians(x), positive(x),
   nanvl(x, y), nanvl(float(x), float(y)), width_bucket(x, -1, y, 10), width_bucket(y, x, 0.5, 9223372036854775806),
   width_bucket(0.25, x, y, bit_count(hash(x) & 7) - 1) FROM t;

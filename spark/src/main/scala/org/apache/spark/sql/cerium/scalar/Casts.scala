@@ -8,9 +8,9 @@ import org.apache.spark.sql.types._
 
 private object Casts extends Family {
   private val RareNumbers =
-    "Spark's code takes numerals that are hexadecimal, have over 38 digits or use another script, and floats whose " +
-      "digits depend on the Java version or lie far from 1. A checked cast of a computed decimal with over 15 digits " +
-      "and 6 places to INT or less is bridged, unless it is a long product or quotient."
+    "Spark's code takes numerals that are hexadecimal, have over 38 digits or use another script. It also gives the " +
+      "digits of a double below 1e-15 or above 2^53, and of a float above 2^24. A checked cast to INT or less is " +
+      "bridged for a computed decimal of over 15 digits and 6 places, unless that is a long product or quotient."
   private val NestedText =
     "Arrays, maps and structs to strings are bridged if they hold a variant or a user-defined type, and under " +
       "spark.sql.legacy.castComplexTypesToString.enabled."
