@@ -61,28 +61,27 @@ static const uint8_t *next_java_char(ce_text text) {
     return at;
 }
 
-/* Where the match of a piece that starts the text ends; NULL if there is none. */
-static const uint8_t *match_start(ce_text text, const piece *wanted) {
+/* Moves past a piece that starts the text. */
+CE_INLINE bool match_start(ce_text *text, const piece *wanted) {
     for (const uint8_t *at = wanted->text.at; at < wanted->text.end; at++) {
-        if (text.at == text.end || (*at != ANY_CHAR && *at != *text.at)) return NULL;
-        text.at = *at == ANY_CHAR ? next_java_char(text) : text.at + 1;
+        if (text->at == text->end || (*at != ANY_CHAR && *at != *text->at)) return false;
+        text->at = *at == ANY_CHAR ? next_java_char(*text) : text->at + 1;
     }
-    return text.at;
+    return true;
 }
 
-/* The same for the leftmost match, or for one that ends the text. */
+/* Where the leftmost match ends, or one that ends the text; NULL if there is none. */
 static const uint8_t *match_by_chars(ce_text text, const piece *wanted, bool at_end) {
     for (; text.at < text.end; text.at = next_java_char(text)) {
-        const uint8_t *end = match_start(text, wanted);
-        if (end && (!at_end || end == text.end)) return end;
+        ce_text rest = text;
+        if (match_start(&rest, wanted) && (!at_end || rest.at == rest.end)) return rest.at;
     }
     return NULL;
 }
 
 CE_SCALAR bool like(ce_text text, const pattern *wanted) {
     const piece *next = wanted->pieces, *last = next + wanted->count - 1;
-    if (ce_text_size(next->text) > 0) text.at = match_start(text, next);
-    if (!text.at) return false;
+    if (ce_text_size(next->text) > 0 && !match_start(&text, next)) return false;
     if (next == last) return text.at == text.end;
     while (++next < last) {
         const uint8_t *found = next->has_any_char ? match_by_chars(text, next, false) : ce_text_find(text, next->text);
