@@ -111,7 +111,8 @@ static ce_status entries_of(ce_call *call) {
 
 /* The keys of both maps, each with a struct of its first value in either. */
 typedef struct {
-    ce_vector maps[2], *united;
+    const ce_vector *maps;
+    ce_vector *united;
     ce_element_set set;
     uint32_t *places; /* Of each key that is kept, within its row. */
     ce_picks keys, values[2];
@@ -139,9 +140,9 @@ static ce_status zip_row(zipper *zip, size_t row) {
 }
 
 static ce_status zip_maps(ce_call *call) {
-    zipper zip = {.maps = {call->args[0], call->args[1]}};
+    zipper zip = {.maps = call->args};
     ce_vector children[2], *fields;
-    CE_TRY(ce_lists_unite(call, zip.maps, 2, 1, &zip.united));
+    CE_TRY(ce_lists_unite(call, call->args, 2, 1, &zip.united));
     CE_TRY(ce_element_set_open(call, zip.united->children, zip.united->entry_count, &zip.set));
     CE_SCRATCH(zip.places, call->frame->arena, zip.united->entry_count, call->frame->err);
     CE_SCRATCH(fields, call->frame->arena, 2, call->frame->err);
