@@ -42,7 +42,7 @@ SELECT map_keys(map_from_arrays(array(d, 2D), array(1, 2))), map_entries(map_fro
 SELECT min(id), count(*) FROM t GROUP BY map(id % 2, d * 0D, 1 - id % 2, 0D);
 
 -- case: text
-CREATE TEMP VIEW t AS SELECT /*+ REPARTITION(1) */ * FROM VALUES ('a:1,b:2'), (''), (NULL), ('a'), (':'), ('a:,b:c:d,'), ('e:u,,x::y'),
+CREATE TEMP VIEW t AS SELECT /*+ REPARTITION(1) */ * FROM VALUES ('a:1,b:2'), (''), (NULL), ('a'), (':'), ('a:,b:c:d,'), ('é:ü,,x::y'),
   ('a key that is not short:a value that is not short||k=>v|| =>'), ('a=>=>b||') AS v(s);
 SELECT map_entries(str_to_map(s)), map_entries(str_to_map(s, '\\|\\|', '=>')), str_to_map(s, ';')['a'] FROM t;
 -- error: DUPLICATED_MAP_KEY

@@ -1,6 +1,6 @@
 /* collection_text.c: strings from arrays, and maps from strings. */
 #include "functions/collections/map.h"
-#include "functions/text.h"
+#include "functions/strings/utf8.h"
 
 typedef struct {
     ce_vector array, items;
@@ -61,19 +61,13 @@ static ce_string view_of(ce_text text) { return ce_string_of(text.at, (uint32_t)
 
 enum { TEXT = 1, PAIR_SEPARATOR, KEY_SEPARATOR }; /* The arguments of str_to_map, after the flag. */
 
-static bool is_ascii(ce_text text) {
-    uint8_t all_bits = 0;
-    for (const uint8_t *at = text.at; at < text.end; at++) all_bits |= *at;
-    return all_bits <= INT8_MAX;
-}
-
 /* Spark replaces invalid UTF-8 as it splits. */
 static ce_status count_pairs(ce_call *call, ce_span *spans, size_t *total) {
     for (size_t row = 0; row < call->rows; *total += spans[row++].count) {
         spans[row] = (ce_span){(uint32_t)*total, 0};
         if (!ce_call_has_row(call, row)) continue;
         ce_text rest = ce_text_at(&call->args[TEXT], row);
-        if (!is_ascii(rest)) CE_TRY(ce_call_decline(call, row));
+        if (!ce_text_is_valid(rest)) CE_TRY(ce_call_decline(call, row));
         for (; rest.at; spans[row].count++) split_off(&rest, ce_text_at(&call->args[PAIR_SEPARATOR], row));
     }
     return ce_check_batch_bytes(*total, call->frame->err);

@@ -25,7 +25,7 @@ private object Maps extends Family {
   }
   native[StringToMap](
     AnyType,
-    "Bridged unless the separators are fixed ASCII text. Spark's code takes text that is not ASCII.") {
+    "Bridged unless the separators are fixed ASCII text. Spark's code takes invalid UTF-8.") {
     case StringToMap(text, Separator(pairs), Separator(keys)) if text.dataType == StringType =>
       making("str_to_map", Seq(text, pairs, keys))
   }
