@@ -2,6 +2,7 @@ package cerium.spark
 
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo
+import org.apache.spark.sql.catalyst.optimizer._
 
 /** A query that `DESCRIBE FUNCTION EXTENDED` shows, with the settings that the examples before it made. */
 final case class FunctionExample(function: String, query: String, settings: Map[String, String]) {
@@ -13,8 +14,15 @@ object FunctionExample {
   private val Setting = """(?is)SET +([\w.]+) *= *(.*)""".r
 
   /** Without these, the optimiser would compute most examples itself. */
-  val NoFolding: (String, String) = "spark.sql.optimizer.excludedRules" ->
-    Seq("ConstantFolding", "ConvertToLocalRelation").map("org.apache.spark.sql.catalyst.optimizer." + _).mkString(",")
+  val NoFolding: (String, String) = "spark.sql.optimizer.excludedRules" -> Seq(
+    ConstantFolding,
+    ConvertToLocalRelation,
+    NullPropagation,
+    BooleanSimplification,
+    SimplifyConditionals,
+    SimplifyBinaryComparison,
+    SimplifyExtractValueOps
+  ).map(_.ruleName).mkString(",")
 
   lazy val all: Seq[FunctionExample] =
     FunctionRegistry.expressions.toSeq.sortBy(_._1).flatMap { case (function, (info, _)) =>

@@ -6,7 +6,7 @@ import scala.util.Try
 
 import org.apache.spark.sql.catalyst.expressions.{Alias, Expression, Literal}
 import org.apache.spark.sql.catalyst.plans.logical.{OneRowRelation, Project}
-import org.apache.spark.sql.cerium.{Bridge, ConvertToNative}
+import org.apache.spark.sql.cerium.Bridge
 import org.apache.spark.sql.cerium.scalar.{FunctionKey, Functions}
 
 /** Writes docs/functions.md from the registry, by planning each built-in function's documented examples. */
@@ -17,13 +17,18 @@ class FunctionPageSuite extends CeriumSuite {
   /** @param call the example's one column, as the optimiser leaves it */
   private case class Finding(example: FunctionExample, place: String, call: Option[Expression])
 
+  private def isAggregate(example: FunctionExample): Boolean =
+    example.info.getGroup == "agg_funcs" || example.function.endsWith("_agg")
+
   private def examine(example: FunctionExample): Option[Finding] =
     withConf(example.settings.toSeq :+ FunctionExample.NoFolding :+ ("spark.sql.adaptive.enabled" -> "false"): _*) {
       Try(spark.sql(example.query).queryExecution).filter(_.executedPlan != null).toOption.map { execution =>
         val all = operators(execution.executedPlan)
         val call = Some(execution.optimizedPlan).collect { case Project(Seq(Alias(e, _)), _: OneRowRelation) => e }
+        val reasons = fallbacks(execution.executedPlan)
         val place =
-          if (all.exists(_.getTagValue(ConvertToNative.FallbackTag).isDefined)) onSpark
+          if (reasons.exists(_.contains("aggregate function")) && !isAggregate(example)) bridged // It reads a sketch.
+          else if (reasons.nonEmpty) onSpark
           else if (all.exists(Bridge.partsOf(_).nonEmpty)) bridged
           else if (call.exists(_.isInstanceOf[Literal])) planned
           else inC
@@ -52,8 +57,14 @@ class FunctionPageSuite extends CeriumSuite {
     }
 
   private def limits: String = {
-    val users = findings.flatMap(f => f.call.map(FunctionKey.of(_) -> f.example.function)).groupMap(_._1)(_._2)
-    def nameOf(key: FunctionKey) = users.getOrElse(key, Seq(key.method.getOrElse(key.owner.getSimpleName)))
+    def nameOf(key: FunctionKey) = {
+      val own = findings.filter(_.example.info.getClassName == key.owner.getName)
+      val replaced = findings.filter(_.call.exists(FunctionKey.of(_) == key))
+      val using = findings.filter(_.call.exists(_.exists(FunctionKey.of(_) == key)))
+      Seq(own, replaced, using).find(_.nonEmpty).fold(Seq(key.method.getOrElse(key.owner.getSimpleName))) {
+        _.map(_.example.function)
+      }
+    }
     val rows = Functions.all.filter(_.limits.nonEmpty).groupMap(_.limits)(_.key).toSeq.map { case (text, keys) =>
       s"| ${names(keys.flatMap(nameOf).sorted)} | ${text.replace("|", "\\|")} |\n"
     }

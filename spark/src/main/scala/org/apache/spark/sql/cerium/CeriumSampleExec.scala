@@ -39,12 +39,21 @@ object CeriumSampleExec {
   def from(sample: SampleExec): CeriumExec = {
     import sample.{child, lowerBound, output, seed, upperBound}
     if (!sample.withReplacement) CeriumSampleExec(lowerBound, upperBound, seed, child)
-    else CeriumGenerateExec(ReplicateRows(Poisson(upperBound - lowerBound, seed) +: output), Nil, outer = false, output, child)
+    else
+      CeriumGenerateExec(
+        ReplicateRows(Poisson(upperBound - lowerBound, seed) +: output),
+        Nil,
+        outer = false,
+        output,
+        child)
   }
 }
 
 /** How often a sample with replacement takes each row, from Spark's own sampler. */
-final case class Poisson(fraction: Double, seed: Long) extends LeafExpression with Nondeterministic with CodegenFallback {
+final case class Poisson(fraction: Double, seed: Long)
+    extends LeafExpression
+    with Nondeterministic
+    with CodegenFallback {
   @transient private lazy val sampler = new PoissonSampler[InternalRow](fraction, useGapSamplingIfPossible = false)
 
   override def dataType: DataType = LongType

@@ -44,7 +44,7 @@ private object Strings extends Family {
     Call.declining("substring_index", e.children, raises = !isLiteral(e.countExpr, _ != Int.MinValue))
   }
   native[StringSplitSQL](Texts, OnlyValid) { case e => Call.declining("split_at", e.children, raises = false) }
-  native[ElementAt](limits = OnlyValid) { case e @ ElementAt(parts: StringSplitSQL, index, Some(default), false) =>
+  native[ElementAt]() { case e @ ElementAt(parts: StringSplitSQL, index, Some(default), false) =>
     val part = Coalesce(Seq(e.copy(defaultValueOutOfBound = None), default))
     Call("case", Seq(And(IsNotNull(parts), IsNotNull(index)), part))
   }
