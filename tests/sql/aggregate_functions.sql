@@ -44,7 +44,7 @@ SELECT percentile(d, 0.5, i) FROM t;
 
 -- case: approximations
 SELECT g, percentile_approx(i, 0.5), percentile_approx(y, array(0.9, 0, 1, 0.3), 10), percentile_approx(l, array(0.5, 0.51), 7), percentile_approx(f, 0.2, 1),
-  percentile_approx(odd, array(0.1, 0.3, 0.5, 0.9), 20), percentile_approx(m, 0.7, 9), percentile_approx(day, 0.5, 3), percentile_approx(at, array(0.5)),
+  percentile_approx(odd, array(0.1, 0.3, 0.5, 0.9), 20), percentile_approx(m, 0.7, 9) * 3, percentile_approx(w, array(0.2, 0.9))[1], percentile_approx(day, 0.5, 3), percentile_approx(at, array(0.5)),
   percentile_approx(months, 0.5), percentile_approx(d, array()), approx_count_distinct(i), approx_count_distinct(odd), approx_count_distinct(w, 0.3), approx_count_distinct(s, 0.2),
   approx_count_distinct(id, 0.15), approx_count_distinct(deep, 0.1), approx_count_distinct(o), approx_count_distinct(m, 0.02) FILTER (WHERE o) FROM n GROUP BY g;
 -- Enough rows to compress summaries on the way, and to cross each range of the estimates.
@@ -67,6 +67,8 @@ SELECT * FROM (SELECT g, y % 3 k, i, w FROM t) PIVOT (sum(i) total, max(w) most 
 SELECT * FROM (SELECT o, pair.s, d FROM n) PIVOT (count(d) FOR (o, s) IN ((true, ''), (true, '1'), (false, '-1-1-1-1-1-1-1-1')));
 
 -- case: fallbacks
+-- fallback: the scale of an approximate percentile
+SELECT g, string(percentile_approx(m, 0.5)) FROM t GROUP BY g;
 -- fallback: aggregate function mode is not supported here
 SELECT mode(b) FROM t WHERE id = 5;
 -- fallback: aggregate function histogram_numeric is not supported

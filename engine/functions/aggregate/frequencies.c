@@ -116,8 +116,9 @@ static ce_status counts_emit(ce_accumulator *base, size_t first_group, size_t co
     CE_TRY(read_counts(self, first_group, count, arena, &contents, err));
     const ce_vector fields[FIELDS] = {contents.values,
                                       ce_flat(&self->fields[COUNT], sizeof *contents.counts, contents.counts, NULL)};
-    ce_vector rows = ce_open_struct(&self->row, fields, NULL);
-    CE_TRY(ce_vector_pack(&rows, contents.rows, arena, &rows, err));
+    const ce_vector pairs = ce_open_struct(&self->row, fields, NULL);
+    ce_vector rows;
+    CE_TRY(ce_vector_pack(&pairs, contents.rows, arena, &rows, err));
     const ce_string *row = rows.values;
     size_t total_bytes = (count + contents.rows) * SIZE_BYTES;
     for (size_t i = 0; i < contents.rows; i++) total_bytes += row[i].size;

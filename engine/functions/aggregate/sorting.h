@@ -20,6 +20,6 @@ CE_CHECKED ce_status ce_sort_spans(const ce_vector *keys, size_t rows, ce_direct
 
 /* A flat vector that CE_BY_ORDER orders as Spark does this one. */
 CE_CHECKED ce_status ce_sort_keys_of(const ce_vector *vector, size_t rows, ce_arena *arena, ce_vector *out,
-                                   ce_error *err);
+                                     ce_error *err);
 /* The sign of the difference between two of its values. */
 int ce_compare_rows(const ce_vector *comparable, size_t a, size_t b);

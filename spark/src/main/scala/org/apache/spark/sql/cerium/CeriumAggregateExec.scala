@@ -85,6 +85,7 @@ object CeriumAggregateExec {
   def from(op: BaseAggregateExec, child: SparkPlan): Either[Fallback, CeriumAggregateExec] =
     Fallback
       .when(op.isStreaming || op.isInstanceOf[MergingSessionsExec], "streams and sessions are not supported")
+      .flatMap(_ => Fallback.when(LooseDecimals.showIn(op), "a result shows the scale of an approximate percentile"))
       .map { _ =>
         CeriumAggregateExec(
           op.requiredChildDistributionExpressions,
