@@ -11,7 +11,7 @@ struct ce_expr {
     const ce_type *type;
     bool can_fail;     /* Here or below. Such a tree must see only the rows that Spark would show it. */
     bool bridged;      /* The host evaluates it, or something below. */
-    bool grows;        /* Here or below, it makes lists whose size the input does not tell. */
+    bool grows;        /* Here or below, it makes values whose size the input does not tell. */
     bool stateful;     /* Its value depends on the rows before. It must see each of Spark's rows once, in order. */
     size_t column;     /* CE_EXPR_COLUMN. */
     ce_vector literal; /* CE_EXPR_LITERAL: a constant. Parameters become literals when they are bound. */

@@ -114,7 +114,7 @@ object Expressions {
   /** Nodes that only tell the planner something about their child. */
   private object Transparent {
     def unapply(e: Expression): Option[Expression] = e match {
-      case _: Alias | _: TaggingExpression | _: DynamicPruningExpression => Some(e.children.head)
+      case _: Alias | _: Collate | _: TaggingExpression | _: DynamicPruningExpression => Some(e.children.head)
       case cast: Cast if cast.child.dataType == cast.dataType => Some(cast.child)
       case _ => None
     }
