@@ -1,7 +1,7 @@
 /* pace.c: cuts up the batches that reach a bridged expression, of which the engine knows neither the cost nor the size
  * of its results. Pieces start at one row and double, so a limit above makes the host evaluate at most twice the rows
  * that Spark would have. They shrink again while their records are larger than a batch should be.
- * A native function that `grows` is treated alike, with its lists counted as records. */
+ * A native function that `grows` is treated alike, with its results counted as records. */
 #include "ops/streaming.h"
 
 typedef struct {

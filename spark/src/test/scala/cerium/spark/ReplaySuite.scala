@@ -45,7 +45,8 @@ class ReplaySuite extends TwoTables {
         AS v(a, b, c, d, e, f, g, h, i, j, k, l)
       ORDER BY a LIMIT 9""")
     assertReplays("""
-      SELECT * FROM VALUES (array(struct(1Y, 'a'), struct(-2Y, '')), map(3S, array(1.5, 2.5), 4S, array())) AS v(a, m)
+      SELECT * FROM VALUES (array(struct(1Y, 'a'), struct(-2Y, '')), map(3S, array(1.5, 2.5), 4S, array())),
+        (array(), map()) AS v(a, m)
       ORDER BY a LIMIT 9""")
   }
 
@@ -61,7 +62,7 @@ class ReplaySuite extends TwoTables {
   }
 
   test("a plan with a bridged expression is refused") {
-    val finished = replay(dump(spark.sql("SELECT soundex(s) FROM small").collect()))
+    val finished = replay(dump(spark.sql("SELECT sin(v) FROM small").collect()))
     assert(
       finished.status == 1 && finished.errors.contains("bridged expression, such as a UDF, so only Spark can run it"))
   }
