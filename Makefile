@@ -144,7 +144,7 @@ test-c: build/snappy.path
 	ctest --test-dir build/sanitize -j$(JOBS) --output-on-failure --no-tests=error $(TEST:%=-R '^%_test$$')
 
 # A test keeps little more than one core busy, so the suites share two JVMs, which take about as long as each other.
-QUERY_SUITES := SqlFileSuite RandomQuerySuite FunctionPageSuite
+QUERY_SUITES := SqlFileSuite RandomQuerySuite FunctionPageSuite FunctionExamplesSuite
 ALL_SUITES = $(shell grep -rhoP '^class \K\w+Suite' spark/src/test | sort)
 OTHER_SUITES = $(filter-out $(QUERY_SUITES) TpcdsSuite,$(ALL_SUITES))
 
