@@ -2,11 +2,17 @@ package cerium.spark
 
 import java.nio.file.{Files, Paths}
 
+import org.apache.spark.SparkConf
 import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation
 import org.apache.spark.sql.functions.{col, lit}
 
 /** The 103 TPC-DS queries over small fact tables that are partitioned by date. `make test-tpcds` runs it. */
 class TpcdsSuite extends CeriumSuite {
+
+  /** Otherwise a query without a result loses its scans from the plan. */
+  override protected def sparkConf: SparkConf =
+    super.sparkConf.set("spark.sql.adaptive.optimizer.excludedRules", AQEPropagateEmptyRelation.ruleName)
 
   /** Of one day in eleven, since a folder for each would be most of the work. */
   override protected def beforeAll(): Unit = withoutCerium {
@@ -21,7 +27,9 @@ class TpcdsSuite extends CeriumSuite {
     }
   }
 
-  private def filesRead(plan: SparkPlan): Long = metric(plan, "", "numFiles")
+  /** A stage may stand in a plan twice. */
+  private def filesRead(plan: SparkPlan): Long =
+    operators(plan).flatMap(_.metrics.get("numFiles")).distinctBy(_.id).map(_.value).sum
 
   for ((file, seed) <- SqlFile.list(root.resolve("build/queries/tpcds")).zipWithIndex) {
     def query = spark.sql(Files.readString(file))
@@ -31,7 +39,7 @@ class TpcdsSuite extends CeriumSuite {
       assertSucceeds(expected.outcome)
       val actual = withConf("spark.cerium.leastThinnedBytes" -> "0")(runOnCerium(query))
       assertAgree(expected, actual)
-      assert(filesRead(actual.plan) <= filesRead(expected.plan))
+      assert(filesRead(expected.plan) > 0 && filesRead(actual.plan) <= filesRead(expected.plan))
     }
 
     test(s"${SqlFile.stem(file)} agrees when Spark runs some of its operators") {
