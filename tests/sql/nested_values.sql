@@ -33,6 +33,9 @@ CREATE TEMP VIEW u AS SELECT /*+ REPARTITION(2) */ * FROM VALUES
   (2, INTERVAL -1 MONTHS, NULL, NULL, 'A' COLLATE UTF8_LCASE),
   (3, NULL, INTERVAL -1 HOURS, make_interval(0, 0, 0, 1), NULL) AS v(id, months, micros, calendar, text);
 SELECT *, struct(*), coalesce(text, 'none') FROM u WHERE months IS NULL OR micros > INTERVAL 1 HOUR ORDER BY months;
+CREATE TABLE documents USING parquet AS SELECT id, try_parse_json(concat('{"n":', nullif(id, 2), ',"s":"a longer text"}')) v FROM u;
+-- fallback: Scan parquet
+SELECT /*+ MERGE(d) */ id, v, array(v), first(v) OVER (ORDER BY id), text FROM documents d JOIN u USING (id) ORDER BY id;
 SELECT months, max(micros) FROM u GROUP BY months;
 -- bridged: equalto
 SELECT text = 'A' FROM u;

@@ -3,7 +3,7 @@ package cerium.spark
 import java.nio.file.{Files, Paths}
 
 import org.apache.spark.SparkConf
-import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.FileSourceScanLike
 import org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation
 import org.apache.spark.sql.functions.{col, lit}
 
@@ -27,9 +27,11 @@ class TpcdsSuite extends CeriumSuite {
     }
   }
 
-  /** A stage may stand in a plan twice. */
-  private def filesRead(plan: SparkPlan): Long =
-    operators(plan).flatMap(_.metrics.get("numFiles")).distinctBy(_.id).map(_.value).sum
+  /** For each scan, its table and how many files it read. A stage may stand in a plan twice. */
+  private def reads(run: Run): Seq[(Seq[String], Long)] = operators(run.plan)
+    .collect { case scan: FileSourceScanLike => scan }
+    .distinctBy(_.metrics("numFiles").id)
+    .map(scan => scan.relation.location.rootPaths.map(_.getName) -> scan.metrics("numFiles").value)
 
   for ((file, seed) <- SqlFile.list(root.resolve("build/queries/tpcds")).zipWithIndex) {
     def query = spark.sql(Files.readString(file))
@@ -37,9 +39,16 @@ class TpcdsSuite extends CeriumSuite {
 
     test(s"${SqlFile.stem(file)} is native, and reads no more files than on Spark") {
       assertSucceeds(expected.outcome)
+      val actual = runOnCerium(query)
+      assertAgree(expected, actual)
+      assert(reads(expected).nonEmpty && reads(actual).map(_._2).sum <= reads(expected).map(_._2).sum)
+    }
+
+    // Two uses of a table that are thinned differently are scanned twice, where Spark would share one shuffle.
+    test(s"${SqlFile.stem(file)} is pruned as much when its joins are thinned") {
       val actual = withConf("spark.cerium.leastThinnedBytes" -> "0")(runOnCerium(query))
       assertAgree(expected, actual)
-      assert(filesRead(expected.plan) > 0 && filesRead(actual.plan) <= filesRead(expected.plan))
+      assert(reads(actual).distinct.map(_._2).sum <= reads(expected).distinct.map(_._2).sum)
     }
 
     test(s"${SqlFile.stem(file)} agrees when Spark runs some of its operators") {
