@@ -73,3 +73,8 @@ SELECT g, string(percentile_approx(m, 0.5)) FROM t GROUP BY g;
 SELECT mode(b) FROM t WHERE id = 5;
 -- fallback: aggregate function histogram_numeric is not supported
 SELECT histogram_numeric(i, 3) FROM t WHERE id = 5;
+
+-- case: two errors in one row
+-- set: spark.sql.ansi.enabled = true
+-- error: CAST_INVALID_INPUT
+SELECT collect_list(1 DIV g), count(int(concat('x', g))) FROM t;

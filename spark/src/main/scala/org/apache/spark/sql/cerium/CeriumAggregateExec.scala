@@ -45,8 +45,12 @@ final case class CeriumAggregateExec(
   override def translate(context: PlanContext): Either[Fallback, JValue] = {
     val accumulators = new Accumulators
     val keys = groupingExpressions.map(_.toAttribute)
+    // Of two errors in one row, Spark meets that of a declarative function first.
+    val inSparksOrder =
+      aggregateExpressions.zipWithIndex.sortBy(_._1.aggregateFunction.isInstanceOf[ImperativeAggregate])
     for {
-      values <- Fallback.traverse(aggregateExpressions)(compose(_, accumulators))
+      composed <- Fallback.traverse(inSparksOrder) { case (call, place) => compose(call, accumulators).map(place -> _) }
+      values = composed.sortBy(_._1).map(_._2)
       input <- context.input(child)
       keyExprs <- Nodes.keys(groupingExpressions, inputAttributes, context)
       calls <- accumulators.translate(inputAttributes, context)

@@ -24,7 +24,9 @@ object RangeBounds {
     else {
       val candidates = sample(exchange, range)
       val byPosition = range.ordering.zipWithIndex.map { case (key, position) =>
-        key.copy(child = BoundReference(position, Nodes.comparable(key.child).dataType, nullable = true), sameOrderExpressions = Nil)
+        key.copy(
+          child = BoundReference(position, Nodes.comparable(key.child).dataType, nullable = true),
+          sameOrderExpressions = Nil)
       }
       implicit val ordering: Ordering[InternalRow] = RowOrdering.create(byPosition, Nil)
       if (candidates.isEmpty) Array.empty

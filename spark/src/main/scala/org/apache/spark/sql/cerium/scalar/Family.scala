@@ -58,6 +58,10 @@ abstract class Family {
       translate: PartialFunction[Expression, Call]): Unit =
     add(FunctionKey(owner, Some(name)), takes, limits, translate)
 
-  private def add[E](key: FunctionKey, takes: DataType => Boolean, limits: String, call: PartialFunction[E, Call]): Unit =
+  private def add[E](
+      key: FunctionKey,
+      takes: DataType => Boolean,
+      limits: String,
+      call: PartialFunction[E, Call]): Unit =
     rows += NativeFunction(key, limits, takes, e => call.lift(e.asInstanceOf[E]))
 }
