@@ -142,7 +142,8 @@ static void a_long_sum_fails_even_if_it_would_recover(void **state) {
 
 static void an_unbounded_sum_is_checked_at_the_end(void **state) {
     (void)state;
-    const ce_sum_options options = {{.kind = CE_DECIMAL, .precision = 38, .scale = 2}, CE_OVERFLOW_FAIL, .unbounded = true};
+    const ce_sum_options options = {
+        {.kind = CE_DECIMAL, .precision = 38, .scale = 2}, CE_OVERFLOW_FAIL, .unbounded = true};
     trial t;
     const ce_batch *result = sum(&t, options, down_then_up, 21);
     assert_true(result && ce_vector_valid(result->columns, 0));
