@@ -66,7 +66,7 @@ static ce_op *moments_of(test_task *task, ce_op *input, bool merges) {
     for (size_t c = 0; c < count; c++) columns[c] = test_column(task, input->schema, c);
     *call = (ce_aggregate_call){.merges = merges, .arg_count = count - 1, .args = columns + 1};
     ce_op *op;
-    CHECK_OK(ce_moments_new(task->data, &call->accumulator, &task->err), &task->err);
+    CHECK_OK(ce_moments_new(task->data, 2, &call->accumulator, &task->err), &task->err);
     CHECK_OK(ce_aggregate_new(input, (ce_aggregation){1, 1, columns, call}, !merges, &op, &task->err), &task->err);
     return op;
 }
