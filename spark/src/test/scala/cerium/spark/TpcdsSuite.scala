@@ -11,7 +11,7 @@ import org.apache.spark.sql.functions.{col, lit}
 class TpcdsSuite extends CeriumSuite {
 
   /** These use a table twice, and thin each use differently, where Spark shares one shuffle. A repeat counts once. */
-  private val ScannedTwice = Set("q23a", "q23b", "q24a", "q24b")
+  private val ScannedTwice = Set("q23a", "q23b", "q24a", "q24b", "q64", "q75", "q95")
 
   /** Otherwise a query without a result loses its scans from the plan. */
   override protected def sparkConf: SparkConf =
