@@ -160,8 +160,8 @@ static void bad_accumulators_are_refused_with_the_reason(void **state) {
     static const char *const cases[][2] = {
         {"{'function': 'median', 'args': [{'column': 0}]}", "no accumulator \"median\""},
         {"{'function': 'min', 'args': []}", "takes these arguments"},
-        {"{'function': 'first', 'merge': true, 'args': [{'column': 0}]}", "cannot merge"},
-        {"{'function': 'count', 'merge': true, 'args': [{'column': 1}]}", "cannot merge"},
+        {"{'function': 'first', 'merge': true, 'of': ['long'], 'args': [{'column': 0}]}", "cannot merge"},
+        {"{'function': 'count', 'merge': true, 'of': ['long'], 'args': [{'column': 1}]}", "cannot merge"},
         {"{'function': 'count', 'args': [{'column': 0}], 'filter': {'column': 0}}", "not boolean"},
         {"{'function': 'sum', 'type': 'double', 'overflow': 'wrap', 'args': [{'column': 0}]}", "cannot sum"},
         {"{'function': 'sum', 'type': 'decimal(20,2)', 'overflow': 'wrap', 'args': [{'column': 1}]}", "overflows"},
