@@ -2,6 +2,7 @@
  * nothing and leaves a loop for each target rather than for each pair. */
 #include "functions/decimal.h"
 #include "functions/float_digits.h"
+#include "functions/narrow.h"
 #include "functions/numbers.h"
 #include "functions/rounding.h"
 #include "functions/scalars.h"
@@ -24,25 +25,13 @@ static ce_status as_doubles(ce_call *call, const double **out) {
     return CE_OK;
 }
 
-CE_INLINE ce_status store_longs(unsigned width, ce_call *call, const int64_t *values) {
-    void *restrict out = ce_call_output(call, width);
-    if (!out) return CE_FAILED;
-    uint64_t lost = 0;
-    for (size_t i = 0, rows = call->rows; i < rows; i++) {
-        ce_integer_put(out, width, i, values[i]);
-        lost |= (uint64_t)(values[i] ^ (int64_t)ce_integer_at(out, width, i));
-    }
-    for (size_t i = 0; lost && !call->wraps && i < call->rows; i++) {
-        if (values[i] != ce_integer_at(out, width, i)) CE_TRY(ce_call_overflow(call, i));
-    }
-    return CE_OK;
-}
-
 static ce_status integer_to_integer(ce_call *call) {
     const int64_t *values;
     CE_TRY(as_longs(call, &values));
     call->result.values = values;
-    return call->result.width == sizeof *values ? CE_OK : CE_BY_WIDTH(call->result.width, store_longs, call, values);
+    return call->result.width == sizeof *values
+               ? CE_OK
+               : CE_BY_WIDTH(call->result.width, ce_store_longs, call, values, ce_call_overflow);
 }
 
 static ce_status floating_to_integer(ce_call *call) {
